@@ -1,0 +1,6 @@
+"""Memory CI: a pull-request gate for the memory that coding agents keep in Git.
+
+This module imports nothing: it runs before the gate, which is trusted, and before every command.
+"""
+
+__version__ = "0.1.0"
