@@ -1,0 +1,67 @@
+"""Reading and locating files that someone else may have put in place."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+_CHUNK_BYTES = 1 << 16
+_MAX_SYMLINKS = 64
+
+
+def read_regular(path: bytes | Path, limit: int, *, follow: bool = False) -> bytes:
+    """The first `limit` bytes of a regular file. Anything else is an OSError, and never blocks."""
+    flags = os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY | (0 if follow else os.O_NOFOLLOW)
+    descriptor = os.open(path, flags)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file")
+        chunks = []
+        wanted = status.st_size + 1
+        while chunk := os.read(descriptor, min(wanted, limit)):
+            chunks.append(chunk)
+            limit -= len(chunk)
+            wanted = _CHUNK_BYTES
+        return b"".join(chunks)
+    finally:
+        os.close(descriptor)
+
+
+def explain(error: OSError) -> str:
+    """The system's words for `error`, without the path that `str(error)` would add."""
+    return (error.strerror or "system error").lower()
+
+
+def is_within(path: Path, roots: Iterable[Path]) -> bool:
+    """Whether `path`, or any symlink on the way to it, lies in one of `roots`.
+
+    A link inside a root counts even if it leads out again, since the root's author chose its
+    target. Directories are compared by identity, which sees through case-blind file systems.
+    """
+    identities = {_identity(root) for root in roots} - {None}
+
+    def inside(place: Path) -> bool:
+        return any(_identity(folder) in identities for folder in (place, *place.parents))
+
+    reached, ahead, links = Path("/"), list(path.absolute().parts), 0
+    while ahead and links < _MAX_SYMLINKS:
+        part = ahead.pop(0)
+        step = reached.parent if part == ".." else reached / part
+        if not os.path.islink(step):
+            reached = step
+        elif inside(reached):
+            return True
+        else:
+            ahead[:0] = Path(os.readlink(step)).parts
+            links += 1
+    return inside(reached)
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

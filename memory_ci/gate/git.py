@@ -1,0 +1,182 @@
+"""Read-only access to a Git repository whose configuration is not trusted.
+
+Only `rev-parse`, `merge-base`, `ls-tree` and `cat-file` run. They neither read the work tree nor
+apply filters, so no program that a checkout configures is started. Replacement objects, lazy
+fetches and the caller's `GIT_*` variables are off. Git's own messages name paths, so they are
+classified and never passed on.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal, NamedTuple
+
+from .reasons import Reason, Refusal
+
+_Command = Literal["rev-parse", "merge-base", "ls-tree", "cat-file"]
+
+_OPTIONS = ("--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false")
+_SETTINGS = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",  # Stops a lazy fetch where Git is too old to know the line above.
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_CHUNK_BYTES = 1 << 16
+# So few object ids fit in any pipe, so writing them cannot block while Git waits to be read.
+_IDS_PER_REQUEST = 60
+
+
+class GitError(Refusal):
+    """Git cannot answer. `reason` tells the causes apart, and `str()` gives cause and remedy."""
+
+
+class TreeEntry(NamedTuple):
+    path: bytes
+    mode: bytes
+    object_id: bytes
+
+
+def is_commit_id(text: str) -> bool:
+    """Whether `text` is a full SHA-1 or SHA-256 object id."""
+    return re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", text) is not None
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A repository as seen from `directory`, which may lie below the top of its work tree."""
+
+    directory: Path
+    toplevel: Path | None  # None in a bare repository
+    prefix: str  # `directory` relative to `toplevel`: empty, or ending in a slash
+
+    @classmethod
+    def open(cls, directory: str | os.PathLike[str]) -> "Repository":
+        resolved = Path(os.path.realpath(directory))
+        if not os.path.isdir(resolved):
+            raise GitError(Reason.NOT_A_REPOSITORY, "there is no such directory")
+        if _ask(resolved, "rev-parse", "--is-inside-work-tree") != "true":
+            return cls(resolved, None, "")
+        toplevel = _ask(resolved, "rev-parse", "--show-toplevel")
+        if not toplevel:
+            raise GitError(Reason.GIT_FAILED)
+        return cls(resolved, Path(toplevel), _ask(resolved, "rev-parse", "--show-prefix") or "")
+
+    def resolve(self, revision: str) -> str:
+        """The full id of the commit that `revision` names."""
+        options = ("--verify", "--quiet", "--end-of-options")
+        commit = _ask(self.directory, "rev-parse", *options, f"{revision}^{{commit}}")
+        if commit is None or not is_commit_id(commit):
+            raise self._absent(Reason.UNKNOWN_REVISION)
+        return commit
+
+    def merge_base(self, first: str, second: str) -> str:
+        commit = _ask(self.directory, "merge-base", self.resolve(first), self.resolve(second))
+        if commit is None:
+            raise self._absent(Reason.UNRELATED_HISTORIES)
+        return commit
+
+    def tree(self, commit: str) -> Generator[TreeEntry, None, None]:
+        """What `commit` holds below `directory`, streamed: a small tree can name 10⁹ paths."""
+        with self._stream("ls-tree", "-r", "-z", "--end-of-options", commit) as (_, output):
+            rest = b""
+            while chunk := output.read(_CHUNK_BYTES):
+                *lines, rest = (rest + chunk).split(b"\0")
+                for line in lines:
+                    header, _tab, path = line.partition(b"\t")
+                    mode, _type, object_id = header.split()
+                    yield TreeEntry(path, mode, object_id)
+
+    def blobs(self, object_ids: Sequence[bytes], limit: int) -> Generator[bytes, None, None]:
+        """The first `limit` bytes of each blob, in order, from one process."""
+        with self._stream("cat-file", "--batch") as (requests, output):
+            for start in range(0, len(object_ids), _IDS_PER_REQUEST):
+                batch = object_ids[start : start + _IDS_PER_REQUEST]
+                requests.write(b"\n".join(batch) + b"\n")
+                requests.flush()
+                for object_id in batch:
+                    header = output.readline().split()
+                    if header[:2] != [object_id, b"blob"]:
+                        raise GitError(Reason.MISSING_OBJECT)
+                    size = int(header[2])
+                    yield _read_exactly(output, min(size, limit))
+                    unread = max(size - limit, 0) + len(b"\n")
+                    while unread:
+                        unread -= len(_read_exactly(output, min(unread, _CHUNK_BYTES)))
+
+    def _absent(self, reason: Reason) -> GitError:
+        shallow = _ask(self.directory, "rev-parse", "--is-shallow-repository") == "true"
+        return GitError(Reason.SHALLOW_CLONE if shallow else reason)
+
+    @contextmanager
+    def _stream(self, command: _Command, *args: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        with _running(self.directory, command, args, stderr=subprocess.DEVNULL) as process:
+            assert process.stdin and process.stdout
+            try:
+                yield process.stdin, process.stdout
+                process.stdin.close()
+            except BrokenPipeError:
+                raise GitError(Reason.MISSING_OBJECT) from None
+            if process.wait() != 0:
+                raise GitError(Reason.MISSING_OBJECT)
+
+
+def _read_exactly(output: IO[bytes], size: int) -> bytes:
+    data = output.read(size)
+    if len(data) != size:
+        raise GitError(Reason.MISSING_OBJECT)
+    return data
+
+
+def _ask(directory: Path, command: _Command, *args: str) -> str | None:
+    """Git's one-line answer, or None where it says that there is none."""
+    with _running(directory, command, args, stderr=subprocess.PIPE) as process:
+        answer, complaint = process.communicate()
+    if process.returncode == 0:
+        return os.fsdecode(answer.removesuffix(b"\n"))
+    if process.returncode == 1:
+        return None
+    if b"safe.directory" in complaint:
+        raise GitError(Reason.DUBIOUS_OWNERSHIP)
+    if b"not a git repository" in complaint:
+        raise GitError(Reason.NOT_A_REPOSITORY)
+    if b"promisor remote" in complaint or b"is corrupt" in complaint:
+        raise GitError(Reason.MISSING_OBJECT)
+    raise GitError(Reason.GIT_FAILED)
+
+
+@contextmanager
+def _running(
+    directory: Path, command: _Command, args: Sequence[str], *, stderr: int
+) -> Iterator["subprocess.Popen[bytes]"]:
+    # A relative entry in PATH would let the current directory supply `git`.
+    search_path = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
+    executable = shutil.which("git", path=search_path)
+    if executable is None:
+        raise GitError(Reason.GIT_UNAVAILABLE)
+    # HOME stays: `safe.directory` lives in the user's own configuration.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        process = subprocess.Popen(
+            [executable, *_OPTIONS, "-C", directory, command, *args],
+            env=inherited | _SETTINGS | {"PATH": search_path},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+    except OSError:
+        raise GitError(Reason.GIT_UNAVAILABLE) from None
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+        for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+            with suppress(BrokenPipeError):
+                pipe.close()

@@ -1,0 +1,125 @@
+"""The two places that a snapshot is taken from: a commit's objects, and a directory on disk.
+
+For a clean checkout, both list the same entries and give the same bytes.
+"""
+
+import os
+import re
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Protocol
+
+from . import registry
+from .files import explain, read_regular
+from .git import GitError, Repository
+from .listing import CONTROL_FOLDER, SUBMODULE, SYMLINK, Entry, collect, file_kind
+from .reasons import Reason, Refusal
+
+_DEPENDENCY_FOLDERS = frozenset(map(str.encode, registry.DEPENDENCY_FOLDERS))
+_KIND_OF_MODE = {b"120000": SYMLINK, b"160000": SUBMODULE}
+_FORBIDDEN_PART = re.compile(rb"/(?:|\.|\.\.|\.git)/")
+
+
+class Source(Protocol):
+    def entries(self, max_bytes: int) -> list[Entry]:
+        """Every path, in ascending byte order."""
+
+    def read(self, entries: Sequence[Entry], limit: int) -> Generator[bytes, None, None]:
+        """The first `limit` bytes of each file, or the target of each symlink."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    repository: Repository
+    revision: str
+
+    def entries(self, max_bytes: int) -> list[Entry]:
+        with closing(self.repository.tree(self.revision)) as tree:
+            listed = collect(
+                (
+                    Entry(path, _KIND_OF_MODE.get(mode) or file_kind(path), object_id)
+                    for path, mode, object_id in tree
+                ),
+                max_bytes,
+            )
+        # Git stores trees that it would refuse to check out.
+        paths = {entry.path for entry in listed}
+        if len(paths) < len(listed) or any(_FORBIDDEN_PART.search(b"/%b/" % p) for p in paths):
+            raise GitError(Reason.MISSING_OBJECT, "a tree has a repeated or forbidden name")
+        return listed
+
+    def read(self, entries: Sequence[Entry], limit: int) -> Generator[bytes, None, None]:
+        if entries:
+            yield from self.repository.blobs([entry.object_id for entry in entries], limit)
+
+
+class Checkout:
+    """A directory, walked without following symlinks.
+
+    Dependency folders and nested repositories are passed over, except for what the revision
+    tracks in them: a change must not be able to hide a file by choosing its folder.
+    """
+
+    def __init__(self, repository: Repository, tracked: Sequence[Entry]) -> None:
+        self._root = os.path.join(os.fsencode(repository.directory), b"")
+        self._tracked = {entry.path: entry.kind for entry in tracked}
+        self._tracked_folders: set[bytes] = set()
+        for path in self._tracked:
+            while (path := path.rpartition(b"/")[0]) and path not in self._tracked_folders:
+                self._tracked_folders.add(path)
+
+    def entries(self, max_bytes: int) -> list[Entry]:
+        try:
+            return collect(self._walk(), max_bytes)
+        except OSError as error:
+            raise _unreadable(error) from None
+
+    def read(self, entries: Sequence[Entry], limit: int) -> Generator[bytes, None, None]:
+        try:
+            for entry in entries:
+                path = self._root + entry.path
+                yield os.readlink(path) if entry.kind == SYMLINK else read_regular(path, limit)
+        except OSError as error:
+            raise _unreadable(error) from None
+
+    def _walk(self) -> Iterator[Entry]:
+        folders = [(b"", False)]
+        while folders:
+            prefix, tracked_only = folders.pop()
+            with os.scandir(self._root + prefix) as children:
+                for child in children:
+                    path = prefix + child.name
+                    if child.name == b".git" or (tracked_only and not self._is_tracked(path)):
+                        continue
+                    if child.is_symlink():
+                        yield Entry(path, SYMLINK)
+                    elif not child.is_dir(follow_symlinks=False):
+                        yield Entry(path, file_kind(path))
+                    elif child.name in _DEPENDENCY_FOLDERS and self._may_pass_over(path):
+                        if path in self._tracked_folders:
+                            folders.append((path + b"/", True))
+                    elif self._is_submodule(path):
+                        yield Entry(path, SUBMODULE)
+                    else:
+                        folders.append((path + b"/", tracked_only))
+
+    def _is_tracked(self, path: bytes) -> bool:
+        return path in self._tracked or path in self._tracked_folders
+
+    def _may_pass_over(self, folder: bytes) -> bool:
+        return not folder.startswith(CONTROL_FOLDER) and self._tracked.get(folder) != SUBMODULE
+
+    def _is_submodule(self, folder: bytes) -> bool:
+        if folder in self._tracked_folders or (folder + b"/").startswith(CONTROL_FOLDER):
+            return self._tracked.get(folder) == SUBMODULE
+        if os.path.lexists(self._root + folder + b"/.git"):
+            return True
+        # A submodule that was never initialised is an empty folder.
+        return self._tracked.get(folder) == SUBMODULE and not os.listdir(self._root + folder)
+
+
+def _unreadable(error: OSError) -> Refusal:
+    if isinstance(error, FileNotFoundError):  # It was there when its folder was listed.
+        return Refusal(Reason.SOURCE_CHANGED)
+    return Refusal(Reason.UNREADABLE_FILE, explain(error))
