@@ -1,0 +1,104 @@
+"""The `memory-ci` executable: picks a command, and turns whatever ends it into an exit code.
+
+`check` runs in commit hooks, so start-up time counts: only the chosen command is imported.
+"""
+
+import contextlib
+import importlib
+import os
+import signal
+import sys
+
+from memory_ci import __version__, signals
+from memory_ci.errors import CommandError, UsageError
+
+# Each command's module, which has `main(argv) -> int`, and its line in the help.
+_COMMANDS = {
+    "check": ("memory_ci.check", "Check a working tree, with full details and no set-up"),
+    "gate": ("memory_ci.gate.main", "Give the pinned, redacted verdict on a base and a head"),
+    "pins": ("memory_ci.pins", "Print the SHA-256 pins of syn and a policy"),
+}
+
+_HELP = """\
+usage: memory-ci COMMAND [OPTION...]
+
+A pull-request gate for the memory that coding agents keep in Git.
+
+commands:
+{commands}
+
+options:
+  -h, --help  Show this help; after a command, show that command's
+  --version   Show the version
+
+With the gate's options, the word `gate` may be left out.
+Exit codes: 0 pass, 1 denied, 2 usage, 3 unsupported format, 4 internal error.
+"""
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        signals.unwind_on_signals()
+        return _run(sys.argv[1:] if argv is None else argv)
+    except signals.Interrupted as interrupt:
+        return signals.die_of(interrupt.number)
+
+
+def _run(argv: list[str]) -> int:
+    try:
+        try:
+            return _dispatch(argv)
+        finally:
+            _flush_stdout()
+    except BrokenPipeError:
+        return signals.die_of(signal.SIGPIPE)
+    except CommandError as error:
+        return _report(error)
+    except OSError as error:
+        return _report(CommandError(error))
+    except Exception as error:
+        return _report(CommandError(f"internal error: {error!r}"))
+
+
+def _dispatch(argv: list[str]) -> int:
+    match argv:
+        case []:
+            sys.stderr.write(_help())
+            return UsageError.exit_code
+        case ["-h" | "--help", *_]:
+            sys.stdout.write(_help())
+            return 0
+        case ["--version", *_]:
+            print(f"memory-ci {__version__}")
+            return 0
+        case [first, *_] if first.startswith("--"):
+            argv = ["gate", *argv]
+
+    name, *arguments = argv
+    if name not in _COMMANDS:
+        raise UsageError(f"unknown command {name!r}; expected one of {', '.join(_COMMANDS)}")
+    module, _ = _COMMANDS[name]
+    exit_code: int = importlib.import_module(module).main(arguments)
+    return exit_code
+
+
+def _help() -> str:
+    lines = (f"  {name:<10}  {summary}" for name, (_, summary) in _COMMANDS.items())
+    return _HELP.format(commands="\n".join(lines))
+
+
+def _flush_stdout() -> None:
+    """Raises now the write error that Python would otherwise print, with its own code, on exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _report(error: CommandError) -> int:
+    # A message may quote a path or Git, and neither may send escapes to the terminal.
+    message = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(error))
+    with contextlib.suppress(OSError):
+        print(f"memory-ci: {message}", file=sys.stderr)
+    return error.exit_code
