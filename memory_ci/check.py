@@ -10,7 +10,7 @@ from memory_ci import native, worktree
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_intermixed_args(argv)
+    options = _parse(argv)
     root, paths = worktree.select(options.paths)
     syn = native.locate()
     flags = _syn_flags(options, paths)
@@ -32,6 +32,14 @@ def _syn_flags(options: argparse.Namespace, paths: list[str]) -> list[str]:
     if options.now is not None:
         flags.append(f"--now={options.now}")
     return flags
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    # Flags may stand between paths, but argparse then reads flags after `--` too.
+    end = argv.index("--") if "--" in argv else len(argv)
+    options = _parser().parse_intermixed_args(argv[:end])
+    options.paths = [*options.paths, *argv[end + 1 :]]
+    return options
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -9,8 +9,9 @@ import os
 import signal
 import sys
 
-from memory_ci import __version__, signals
+from memory_ci import __version__
 from memory_ci.errors import CommandError, UsageError
+from memory_ci.gate import interrupts
 
 # Each command's module, which has `main(argv) -> int`, and its line in the help.
 _COMMANDS = {
@@ -38,10 +39,10 @@ Exit codes: 0 pass, 1 denied, 2 usage, 3 unsupported format, 4 internal error.
 
 def main(argv: list[str] | None = None) -> int:
     try:
-        signals.unwind_on_signals()
-        return _run(sys.argv[1:] if argv is None else argv)
-    except signals.Interrupted as interrupt:
-        return signals.die_of(interrupt.number)
+        with interrupts.trapped():
+            return _run(sys.argv[1:] if argv is None else argv)
+    except interrupts.Interrupted as interrupt:
+        return interrupt.exit_code
 
 
 def _run(argv: list[str]) -> int:
@@ -51,11 +52,11 @@ def _run(argv: list[str]) -> int:
         finally:
             _flush_stdout()
     except BrokenPipeError:
-        return signals.die_of(signal.SIGPIPE)
+        return 128 + signal.SIGPIPE
     except CommandError as error:
         return _report(error)
     except OSError as error:
-        return _report(CommandError(error))
+        return _report(CommandError(str(error)))
     except Exception as error:
         return _report(CommandError(f"internal error: {error!r}"))
 
@@ -64,7 +65,7 @@ def _dispatch(argv: list[str]) -> int:
     match argv:
         case []:
             sys.stderr.write(_help())
-            return UsageError.exit_code
+            raise UsageError("a command is needed")
         case ["-h" | "--help", *_]:
             sys.stdout.write(_help())
             return 0

@@ -2,9 +2,11 @@
 
 import os
 import signal
+from contextlib import suppress
 
-from memory_ci import __version__, signals
+from memory_ci import __version__
 from memory_ci.errors import CommandError, UsageError
+from memory_ci.gate import interrupts
 
 _OVERRIDE = "MEMORY_CI_SYN"
 _EXIT_CODES = range(5)
@@ -53,16 +55,8 @@ def _is_executable(path: str) -> bool:
 
 def run(syn: str, arguments: list[str]) -> int:
     """Returns `syn`'s exit code. If we are interrupted, `syn` ends before we do."""
-    child = None
-    try:
-        with signals.deferred():
-            child = _spawn(syn, arguments)
+    with interrupts.holding(lambda: _spawn(syn, arguments), _end) as child:
         _, status = os.waitpid(child, 0)
-    except signals.Interrupted:
-        if child is not None:
-            _end(child)
-        raise
-
     exit_code = os.waitstatus_to_exitcode(status)
     if exit_code == -signal.SIGPIPE:
         raise BrokenPipeError
@@ -83,8 +77,7 @@ def _spawn(syn: str, arguments: list[str]) -> int:
 
 
 def _end(child: int) -> None:
-    try:
-        os.kill(child, signal.SIGKILL)  # Checking writes nothing, so there is nothing to finish.
-        os.waitpid(child, 0)
-    except ProcessLookupError:
-        pass  # The signal arrived just after the child was reaped.
+    with suppress(ChildProcessError):  # It has been reaped, so its id is no longer ours.
+        if os.waitpid(child, os.WNOHANG)[0] != child:
+            os.kill(child, signal.SIGKILL)  # Checking writes nothing, so nothing is left half done.
+            os.waitpid(child, 0)
