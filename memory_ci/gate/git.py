@@ -117,7 +117,8 @@ class Repository:
     @contextmanager
     def _stream(self, command: _Command, *args: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         with _running(self.directory, command, args, stderr=subprocess.DEVNULL) as process:
-            assert process.stdin and process.stdout
+            assert process.stdin
+            assert process.stdout
             try:
                 yield process.stdin, process.stdout
                 process.stdin.close()

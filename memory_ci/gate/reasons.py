@@ -175,7 +175,7 @@ class Denial:
         return f"{side}{self.reason.cause}{detail}. {self.reason.remedy}."
 
 
-class Refusal(Exception):
+class Refusal(Exception):  # noqa: N818 (refusing is the gate's job, not an error)
     """Raised by a step that cannot go on. Its caller knows which side the step worked on."""
 
     exit_code = ExitCode.DENIED

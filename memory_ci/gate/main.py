@@ -1,0 +1,73 @@
+"""The gate's entry point. Whatever happens after the flags are read ends in both outputs."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+from . import comment, interrupts, outputs, report
+from .assessment import Outcome, assess
+from .files import explain
+from .reasons import Denial, ExitCode, Reason
+from .request import Request, parse
+
+
+def main(argv: list[str]) -> int:
+    try:
+        request = parse(argv)
+    except SystemExit as stop:
+        return ExitCode.USAGE if stop.code else ExitCode.PASS
+    except OSError as error:
+        return _complain(f"a relative path cannot be resolved: {explain(error)}")
+
+    try:
+        outcome = _run(request)
+    except OSError as error:
+        return _complain(f"--output cannot be written: {explain(error)}")
+    # Unbuffered, so that a closed pipe cannot change the exit code when Python shuts down.
+    with suppress(OSError):
+        os.write(1, "".join(f"{line}\n" for line in comment.verdict(outcome) if line).encode())
+    return int(outcome.exit_code)
+
+
+def _run(request: Request) -> Outcome:
+    outputs.clear(request.output)
+    with interrupts.trapped() as disarm:
+        try:
+            outcome = _assess(request)
+            _publish(request, outcome)
+            disarm()
+        except interrupts.Interrupted as interrupt:
+            outcome = Outcome([Denial(Reason.INTERRUPTED, exit_code=interrupt.exit_code)])
+            _publish(request, outcome)
+    return outcome
+
+
+def _assess(request: Request) -> Outcome:
+    try:
+        return _within_budget(request, assess(request))
+    except Exception as error:  # Its text, like a traceback, may quote the workspace.
+        detail = explain(error) if isinstance(error, OSError) else type(error).__name__
+        return Outcome([Denial(Reason.INTERNAL_ERROR, None, detail, ExitCode.INTERNAL)])
+
+
+def _within_budget(request: Request, outcome: Outcome) -> Outcome:
+    """What is left of an oversized report is written whatever its size: a denial must be seen."""
+    budget = outcome.policy.max_report_bytes if outcome.policy else 0
+    if not outcome.examined or len(report.render(request, outcome)) <= budget:
+        return outcome
+    denials = [*outcome.denials, Denial(Reason.REPORT_TOO_LARGE)]
+    return replace(outcome, denials=denials, examined={})
+
+
+def _publish(request: Request, outcome: Outcome) -> None:
+    outputs.publish(
+        request.output,
+        report=report.render(request, outcome),
+        comment=comment.render(request, outcome),
+    )
+
+
+def _complain(message: str) -> int:
+    print(f"memory-ci gate: error: {message}", file=sys.stderr)
+    return ExitCode.USAGE

@@ -1,0 +1,92 @@
+"""report.json, as docs/schemas/report.schema.json describes it."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from .assessment import Outcome
+from .decision import Examined, change, same_namespace
+from .evidence import Evidence
+from .gaps import not_assessed
+from .git import is_commit_id
+from .policy import Profile
+from .protocol import Aggregate
+from .reasons import Side
+from .request import Request
+
+_SCHEMA = 1
+
+
+def render(request: Request, outcome: Outcome) -> bytes:
+    base, head = outcome.examined.get(Side.BASE), outcome.examined.get(Side.HEAD)
+    profile = outcome.policy.profile if outcome.policy else None
+    report = {
+        "schema": _SCHEMA,
+        "decision": "deny" if outcome.denials else "pass",
+        "reasons": sorted({denial.reason.name for denial in outcome.denials}),
+        "denials": [
+            {"code": d.reason.name, "side": d.side.value if d.side else None, "message": d.message}
+            for d in outcome.denials
+        ],
+        "profile": profile.value if profile else None,
+        "strict_requirements_met": not outcome.denials and profile is not Profile.BASIC,
+        "same_governed_namespace": same_namespace(base, head) if base and head else None,
+        "pins": {
+            "binary_sha256": _pin(request.binary_sha256),
+            "policy_sha256": _pin(request.policy_sha256),
+            "base_evidence": _evidence(outcome.evidence.get(Side.BASE)),
+            "head_evidence": _evidence(outcome.evidence.get(Side.HEAD)),
+        },
+        "base": _side(request.subjects[Side.BASE].revision, base),
+        "head": _side(request.subjects[Side.HEAD].revision, head),
+        "diff": _diff(base, head) if base and head else None,
+        "not_assessed": [asdict(gap) for gap in not_assessed(head)],
+    }
+    return json.dumps(report, indent=2).encode() + b"\n"
+
+
+def _pin(text: str) -> str | None:
+    return text if re.fullmatch("[0-9a-f]{64}", text) else None
+
+
+def _evidence(evidence: Evidence | None) -> dict[str, object] | None:
+    if evidence is None or not evidence.flags:
+        return None
+    return {"trust_sha256": evidence.trust_sha256, "witness_key": evidence.witness_key}
+
+
+def _side(revision: str, side: Examined | None) -> dict[str, object]:
+    """The keys are the same whether or not the side was examined."""
+    return {
+        "revision": revision if is_commit_id(revision) else None,
+        "raw_snapshot_sha256": side and side.raw_snapshot_sha256,
+        "matches_revision": side and side.matches_revision,
+        "index": side and ("rebuilt" if side.index_rebuilt else "existing"),
+        "coverage": side and asdict(side.verification.coverage),
+        "baseline": side and asdict(side.state.baseline),
+        "checks": side and _aggregates(side.verification.checks),
+        "surfaces": side and _aggregates(side.state.surfaces),
+    }
+
+
+def _aggregates(aggregates: Mapping[str, Aggregate]) -> dict[str, object]:
+    return {
+        name: {
+            "status": aggregate.status.value,
+            "reasons": list(aggregate.counts),
+            "counts": dict(aggregate.counts),
+            "fingerprint": aggregate.fingerprint,
+        }
+        for name, aggregate in aggregates.items()
+    }
+
+
+def _diff(base: Examined, head: Examined) -> dict[str, object]:
+    def labels(old: Mapping[str, Aggregate], new: Mapping[str, Aggregate]) -> dict[str, str]:
+        return {name: change(old.get(name), new.get(name)).value for name in {**old, **new}}
+
+    return {
+        "checks": labels(base.verification.checks, head.verification.checks),
+        "surfaces": labels(base.state.surfaces, head.state.surfaces),
+    }

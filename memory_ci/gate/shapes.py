@@ -1,0 +1,106 @@
+"""Strict JSON, and the closed shapes that policies, descriptors and `syn`'s output must have.
+
+An error names the place by the keys that the gate knows. It never quotes the document.
+"""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NoReturn
+
+_MAX_INTEGER = 2**53 - 1  # The largest that every JSON reader keeps exact.
+
+
+class ShapeError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Value:
+    """A part of a JSON document, with its place in it."""
+
+    raw: object
+    place: str = ""
+
+    def fail(self, complaint: str) -> NoReturn:
+        subject = f"`{self.place}`" if self.place else "the document"
+        raise ShapeError(f"{subject} {complaint}")
+
+    def fields(
+        self, required: Collection[str] = (), optional: Collection[str] = ()
+    ) -> dict[str, "Value"]:
+        if not isinstance(self.raw, dict):
+            self.fail("must be an object")
+        if not all(name in required or name in optional for name in self.raw):
+            self.fail(f"has an unknown key (known: {', '.join([*required, *optional])})")
+        for name in required:
+            if name not in self.raw:
+                self.fail(f"lacks `{name}`")
+        prefix = f"{self.place}." if self.place else ""
+        return {name: Value(raw, prefix + name) for name, raw in self.raw.items()}
+
+    def peek(self, name: str) -> object:
+        """One field, before the rest is judged: a version decides which other fields exist."""
+        return self.raw.get(name) if isinstance(self.raw, dict) else None
+
+    def items(self) -> list["Value"]:
+        if not isinstance(self.raw, list):
+            self.fail("must be a list")
+        return [Value(raw, f"{self.place}[{position}]") for position, raw in enumerate(self.raw)]
+
+    def boolean(self) -> bool:
+        if not isinstance(self.raw, bool):
+            self.fail("must be true or false")
+        return self.raw
+
+    def integer(self, least: int = 0, most: int = _MAX_INTEGER) -> int:
+        if type(self.raw) is not int:  # isinstance would admit true and false.
+            self.fail("must be an integer, with no fraction, exponent or quotes")
+        if not least <= self.raw <= most:
+            self.fail(f"must be {least}" if least == most else f"must be from {least} to {most}")
+        return self.raw
+
+    def text(self) -> str:
+        if not isinstance(self.raw, str):
+            self.fail("must be a string")
+        return self.raw
+
+    def matching(self, pattern: str, description: str) -> str:
+        if not re.fullmatch(pattern, self.text()):
+            self.fail(f"must be {description}")
+        return self.text()
+
+    def digest(self) -> str:
+        return self.matching("[0-9a-f]{64}", "64 lower-case hexadecimal digits")
+
+    def choice(self, known: Collection[str]) -> str:
+        if self.text() not in known:
+            self.fail(f"must be one of {', '.join(known)}")
+        return self.text()
+
+    def distinct(self, known: Collection[str]) -> tuple[str, ...]:
+        chosen = tuple(item.choice(known) for item in self.items())
+        if len(set(chosen)) < len(chosen):
+            self.fail("names something twice")
+        return chosen
+
+
+def parse(data: bytes) -> Value:
+    """Floats get through as they are: no shape admits one, and the shape knows the field's name."""
+    try:
+        return Value(json.loads(data.decode("utf-8-sig"), object_pairs_hook=_without_repeats))
+    except UnicodeDecodeError:
+        raise ShapeError("the document is not UTF-8") from None
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise ShapeError(f"the document is not JSON ({where})") from None
+    except (RecursionError, ValueError):
+        raise ShapeError("the document nests too deeply or holds too long a number") from None
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ShapeError("the document repeats a key")
+    return fields

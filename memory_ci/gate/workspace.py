@@ -1,0 +1,96 @@
+"""One side of a comparison: a commit, or a checkout that is said to be at one."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import snapshot
+from .git import Repository, is_commit_id
+from .listing import UNRECORDED, Entry
+from .reasons import Reason, Refusal
+from .snapshot import Snapshot, Terms
+from .sources import Checkout, Commit, Source
+
+
+@dataclass(frozen=True)
+class Frozen:
+    source: Source
+    snapshot: Snapshot
+    matches_revision: bool
+
+
+@dataclass(frozen=True)
+class Workspace:
+    repository: Repository
+    revision: str
+    on_disk: bool
+
+    @classmethod
+    def open(cls, directory: Path, revision: str, *, on_disk: bool) -> "Workspace":
+        if not is_commit_id(revision):
+            raise Refusal(Reason.REVISION_MISMATCH, "it is not 40 or 64 hexadecimal digits")
+        repository = Repository.open(directory)
+        if on_disk and repository.toplevel is None:
+            raise Refusal(Reason.NOT_A_REPOSITORY, "it has no work tree, so it needs `--repo`")
+        if repository.resolve("HEAD" if on_disk else revision) != revision:
+            detail = "`HEAD` is another commit" if on_disk else "it is not a commit's own id"
+            raise Refusal(Reason.REVISION_MISMATCH, detail)
+        return cls(repository, revision, on_disk)
+
+    @property
+    def work_tree(self) -> Path:
+        """All that the revision's author controls, which may be more than the workspace."""
+        return self.repository.toplevel or self.repository.directory
+
+    def freeze(self, terms: Terms, directory: Path, *, may_be_absent: bool) -> Frozen:
+        commit = Commit(self.repository, self.revision)
+        if not self.on_disk:
+            # An empty snapshot would pass, whatever file or symlink took the folder's place.
+            if self.repository.prefix and not may_be_absent and not commit.entries(terms.max_bytes):
+                raise Refusal(Reason.REVISION_MISMATCH, "the `--repo` folder is not in that commit")
+            return Frozen(commit, snapshot.write(commit, terms, directory), matches_revision=True)
+
+        tracked = commit.entries(terms.max_bytes)
+        checkout, comparison = Checkout(self.repository, tracked), _Comparison(tracked)
+        taken = snapshot.write(checkout, terms, directory, comparison.observe)
+        return Frozen(checkout, taken, comparison.matches)
+
+    def confirm(self, frozen: Frozen, terms: Terms) -> None:
+        """Refuses unless a second reading finds what the first did. Git objects cannot change."""
+        if not self.on_disk:
+            return
+        try:
+            files_unchanged = snapshot.measure(frozen.source, terms) == frozen.snapshot
+            unchanged = files_unchanged and self.repository.resolve("HEAD") == self.revision
+        except Refusal:  # The first reading met none.
+            unchanged = False
+        if not unchanged:
+            raise Refusal(Reason.SOURCE_CHANGED)
+
+
+class _Comparison:
+    """Whether the captured files and symlinks of a checkout are exactly those of its revision."""
+
+    def __init__(self, tracked: list[Entry]) -> None:
+        self._unseen = {e.path: e for e in tracked if e.has_data and e.path not in UNRECORDED}
+        self._differs = False
+
+    @property
+    def matches(self) -> bool:
+        return not self._differs and not self._unseen
+
+    def observe(self, entry: Entry, data: bytes) -> None:
+        if self._differs:
+            return
+        tracked = self._unseen.pop(entry.path, None)
+        self._differs = not (
+            tracked
+            and tracked.kind == entry.kind
+            and (_is_blob(data, tracked) or _is_blob(data.replace(b"\r\n", b"\n"), tracked))
+        )
+
+
+def _is_blob(data: bytes, tracked: Entry) -> bool:
+    algorithm = hashlib.sha1 if len(tracked.object_id) == 40 else hashlib.sha256
+    digest = algorithm(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+    return digest.hexdigest().encode() == tracked.object_id
