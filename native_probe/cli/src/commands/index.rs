@@ -1,0 +1,26 @@
+//! `syn index`
+
+use std::io::Write;
+
+use super::{Context, require_readable};
+use crate::failure::{Exit, Failure};
+use crate::render::count;
+
+pub fn run(context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+    let workspace = context.workspace()?;
+    let memory = workspace.memory(None);
+    if context.snapshot.is_none() {
+        // In a snapshot, the verification that follows reports what could not be read.
+        require_readable(&memory)?;
+    }
+    syn_workspace::index::write(&workspace, &memory)?;
+    let facts: Vec<usize> =
+        syn_core::index::indexed(&memory).map(|document| document.facts.len()).collect();
+    writeln!(
+        out,
+        "Indexed {} and {}.",
+        count(facts.len(), "document"),
+        count(facts.iter().sum(), "fact")
+    )?;
+    Ok(Exit::Pass)
+}

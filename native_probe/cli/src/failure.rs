@@ -1,0 +1,45 @@
+//! Why a command gave no result, and the exit code that says so.
+
+use std::io;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Pass = 0,
+    Denied = 1,
+    Usage = 2,
+    Unsupported = 3,
+    Internal = 4,
+}
+
+impl Exit {
+    pub fn verdict(ok: bool) -> Self {
+        if ok { Self::Pass } else { Self::Denied }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Workspace(#[from] syn_workspace::Error),
+    #[error("{0}")]
+    Denied(String),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Failure {
+    pub fn exit(&self) -> Exit {
+        use syn_workspace::Error;
+        match self {
+            Self::Denied(_) | Self::Workspace(Error::NotAFolder(_)) => Exit::Denied,
+            Self::Workspace(Error::NotAWorkspace { .. }) => Exit::Usage,
+            Self::Workspace(Error::BadSnapshot { .. } | Error::HasLedger) => Exit::Unsupported,
+            Self::Workspace(Error::Io { .. } | Error::Index(_)) | Self::Output(_) => Exit::Internal,
+        }
+    }
+
+    /// The reader left, as `head` does. That needs no message, but it is no pass either.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+}

@@ -1,0 +1,55 @@
+//! The `syn` executable. It parses arguments, runs one command, and maps the result to an exit code.
+
+mod commands;
+mod failure;
+mod render;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::{Command, Context};
+use failure::{Exit, Failure};
+
+/// Verifies the memory that coding agents keep in a repository. Offline and deterministic.
+#[derive(Parser)]
+#[command(name = "syn", version)]
+#[command(after_help = "Exit codes: 0 pass, 1 denied, 2 usage, 3 unsupported format, 4 internal.")]
+struct Arguments {
+    #[command(flatten)]
+    context: Context,
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        let at = panic.location().map(ToString::to_string).unwrap_or_default();
+        complain(format_args!("internal error at {at}; nothing was verified. Please report this."));
+    }));
+    let Arguments { context, command } = Arguments::parse();
+    let exit = match std::panic::catch_unwind(|| run(&context, &command)) {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(failure)) => {
+            if !failure.is_closed_pipe() {
+                complain(&failure);
+            }
+            failure.exit()
+        }
+        Err(_) => Exit::Internal,
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(context: &Context, command: &Command) -> Result<Exit, Failure> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let exit = command.run(context, &mut out)?;
+    out.flush()?;
+    Ok(exit)
+}
+
+/// Unlike `eprintln!`, this does not panic when stderr is closed.
+fn complain(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "syn: {message}");
+}

@@ -1,0 +1,30 @@
+//! JSON that is also safe to print to a terminal.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use syn_core::printable::is_unsafe;
+
+pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Escaping))?;
+    writeln!(out)
+}
+
+/// JSON itself escapes only the C0 controls. This escapes every unsafe character.
+struct Escaping;
+
+impl serde_json::ser::Formatter for Escaping {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        let mut from = 0;
+        for (at, found) in fragment.match_indices(is_unsafe) {
+            out.write_all(&fragment.as_bytes()[from..at])?;
+            found.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+            from = at + found.len();
+        }
+        out.write_all(&fragment.as_bytes()[from..])
+    }
+}

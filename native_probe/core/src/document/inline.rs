@@ -1,0 +1,153 @@
+//! The running text of one block, with its markup taken out, and the things written in it.
+
+use std::ops::Range;
+
+use super::header::{is_name, property};
+use super::text::Text;
+use crate::fact::field::{self, Field};
+
+/// The longest name of an inline field, in bytes.
+const MAX_NAME_LENGTH: usize = 40;
+
+/// An `@word` at the start of a line or after a space. In an instruction file it may be an import.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mention {
+    pub word: String,
+    pub line: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Inline {
+    content: String,
+    /// For each piece: where it starts in `content`, and where in the document.
+    origins: Vec<(usize, usize)>,
+    code: Vec<Range<usize>>,
+}
+
+impl Inline {
+    pub fn push(&mut self, piece: &str, origin: usize) {
+        self.origins.push((self.content.len(), origin));
+        self.content.push_str(piece);
+    }
+
+    pub fn push_code(&mut self, piece: &str, origin: usize) {
+        self.code.push(self.content.len()..self.content.len() + piece.len());
+        self.push(piece, origin);
+    }
+
+    pub fn clear(&mut self) {
+        self.content.clear();
+        self.origins.clear();
+        self.code.clear();
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.content
+    }
+
+    fn line_of(&self, at: usize, text: &Text) -> u32 {
+        let piece = self.origins.partition_point(|&(start, _)| start <= at);
+        text.line_of(self.origins[piece.saturating_sub(1)].1)
+    }
+
+    fn is_code(&self, at: usize) -> bool {
+        let span = self.code.partition_point(|span| span.end <= at);
+        self.code.get(span).is_some_and(|span| span.contains(&at))
+    }
+
+    /// Each line with its offset.
+    fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.content.split('\n').scan(0, |next, line| {
+            let start = std::mem::replace(next, *next + line.len() + 1);
+            Some((start, line))
+        })
+    }
+
+    /// The fields written as `[name:: value]`, `(name:: value)` or a whole line `name:: value`.
+    pub fn fields(&self, text: &Text) -> Vec<Field> {
+        if !self.content.contains("::") {
+            return Vec::new();
+        }
+        let whole_lines = self.lines().filter_map(|(start, line)| {
+            let is_prose = !self.is_code(start + line.find("::")?);
+            property(line, self.line_of(start, text)).filter(|_| is_prose)
+        });
+        let mut fields: Vec<Field> = whole_lines.collect();
+        let mut taken_until = 0;
+        for brackets in self.bracketed() {
+            if brackets.start >= taken_until
+                && let Some(field) = self.field_in(brackets.clone(), text)
+            {
+                fields.push(field);
+                taken_until = brackets.end;
+            }
+        }
+        fields
+    }
+
+    /// What each pair of brackets outside code encloses, in order of opening.
+    fn bracketed(&self) -> Vec<Range<usize>> {
+        let (mut square, mut round, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, bracket) in self.content.match_indices(['[', ']', '(', ')']) {
+            match bracket {
+                _ if self.is_code(at) => {}
+                "[" => square.push(at + 1),
+                "(" => round.push(at + 1),
+                "]" => pairs.extend(square.pop().map(|start| start..at)),
+                _ => pairs.extend(round.pop().map(|start| start..at)),
+            }
+        }
+        pairs.sort_unstable_by_key(|pair| pair.start);
+        pairs
+    }
+
+    fn field_in(&self, brackets: Range<usize>, text: &Text) -> Option<Field> {
+        let inside = &self.content[brackets.clone()];
+        let colons =
+            inside.as_bytes().windows(2).take(MAX_NAME_LENGTH).position(|pair| pair == b"::")?;
+        let (name, value) = (inside[..colons].trim_start(), &inside[colons + 2..]);
+        (is_name(name) && !self.is_code(brackets.start + colons)).then(|| {
+            Field::new(name, &value.replace('\n', " "), self.line_of(brackets.start, text))
+        })
+    }
+
+    /// The lines that seem to give a validity outside code.
+    pub fn validity_mentions(&self, text: &Text) -> impl Iterator<Item = u32> {
+        let bytes = self.content.as_bytes();
+        let possible = memchr::memchr3(b':', b'=', b'|', bytes).is_some();
+        let lines = self.lines().take_while(move |_| possible);
+        lines
+            .filter(|&(start, line)| {
+                let prose = line.char_indices().filter(|&(at, _)| !self.is_code(start + at));
+                field::mentions_validity(line)
+                    && field::mentions_validity(&prose.map(|(_, c)| c).collect::<String>())
+            })
+            .map(|(start, _)| self.line_of(start, text))
+    }
+
+    pub fn mentions(&self, text: &Text) -> impl Iterator<Item = Mention> {
+        memchr::memchr_iter(b'@', self.content.as_bytes())
+            .filter(|&at| {
+                !self.is_code(at)
+                    && self.content[..at].chars().next_back().is_none_or(char::is_whitespace)
+            })
+            .map(|at| Mention { word: word(&self.content[at + 1..]), line: self.line_of(at, text) })
+            .filter(|mention| !mention.word.is_empty())
+    }
+}
+
+/// The text up to the first space that no backslash escapes.
+fn word(rest: &str) -> String {
+    let mut word = String::new();
+    let mut chars = rest.chars().peekable();
+    while let Some(c) = chars.next().filter(|c| !c.is_whitespace()) {
+        match c {
+            '\\' if chars.next_if_eq(&' ').is_some() && chars.peek() != Some(&'@') => {
+                word.push(' ')
+            }
+            '\\' => break,
+            c => word.push(c),
+        }
+    }
+    word
+}

@@ -1,0 +1,137 @@
+//! A document, parsed once into everything that any rule asks of it.
+
+pub mod body;
+pub mod header;
+pub mod inline;
+pub mod text;
+pub mod yaml;
+
+use crate::digest::Digest;
+use crate::fact::field::Field;
+use crate::fact::{Fact, Form, Unread};
+use crate::path::RepoPath;
+use body::Body;
+use header::Header;
+use text::Text;
+
+/// The largest document that is read, in bytes. A larger one is a failing finding.
+pub const MAX_DOCUMENT_BYTES: u64 = 32 << 20;
+
+#[derive(Debug)]
+pub struct Document {
+    pub path: RepoPath,
+    pub digest: Digest,
+    pub text: Text,
+    pub header: Header,
+    pub body: Body,
+    /// In order of their lines.
+    pub facts: Vec<Fact>,
+    /// Statements that name a validity and gave no fact.
+    pub unread: Vec<Unread>,
+}
+
+impl Document {
+    /// Parsing cannot fail: what is wrong with the bytes is for the rules to report.
+    pub fn parse(path: RepoPath, bytes: Vec<u8>) -> Self {
+        let digest = Digest::of_document(&bytes);
+        let text = Text::decode(bytes);
+        let header = Header::read(&path, &text);
+
+        let mut facts = Vec::new();
+        let why = "this validity is not a plain top-level field of the header";
+        let mut unread: Vec<_> = header
+            .unread_validity
+            .iter()
+            .map(|&line| Unread::Unreadable { line, why: why.into() })
+            .collect();
+        let mut statement = |form, fields: &[Field]| match Fact::read(form, fields) {
+            Some(Ok(fact)) => facts.push(fact),
+            Some(Err(why)) => unread.push(why),
+            None => {}
+        };
+        for block in &header.blocks {
+            statement(Form::Header, block);
+        }
+        let body = Body::read(&text, &header, statement);
+        facts.sort_by_key(|fact| fact.line);
+        facts.shrink_to_fit();
+        Self { path, digest, text, header, body, facts, unread }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(source: &str) -> Document {
+        Document::parse("a.md".into(), source.into())
+    }
+
+    #[test]
+    fn every_form_in_the_body_gives_the_fact() {
+        for source in [
+            "| **Key** | `value` | Valid From |\n|-|-|-|\n| `k` | v | *2030* |\n| | | |\n",
+            "> Key | Value | validAt\n> --- | --- | ---\n> k | v | 2030\n",
+            "- Moved [key:: k] [value:: v] [valid_from:: 2030]\n",
+            "1. [x] (key:: `k`)\n   [value::v][valid from:: [[2030]]]\n",
+            "- Outer [key:: other]\n  - [key:: k] [value:: v]\n\n    [valid_from:: 2030]\n",
+            "- Moved\n  key:: k\n  value:: v\n  valid-from:: 2030\n",
+            "- Sad :( [key:: k] [value:: v] [valid_from:: 2030]\n",
+        ] {
+            let document = parse(source);
+            let [fact] = &document.facts[..] else { panic!("{source}: {:?}", document.facts) };
+            let read = (fact.key.as_deref(), fact.value.as_deref(), fact.validity.to_string());
+            assert_eq!(read, (Some("k"), Some("v"), "from 2030 on".into()), "{source}");
+            assert_eq!(document.body.stray_validity, 0, "{source}");
+        }
+    }
+
+    #[test]
+    fn code_holds_no_facts() {
+        for source in [
+            "- Write `[valid_from:: 2030]`\n",
+            "- Write [`valid_from:: 2030`]\n",
+            "- `valid_from:: 2030`\n",
+            "- Write\n  ```\n  [valid_from:: 2030]\n  ```\n",
+            "# A\n\n    - [valid_from:: 2030]\n",
+        ] {
+            let document = parse(source);
+            assert!(document.facts.is_empty() && document.unread.is_empty(), "{source}");
+            assert_eq!(document.body.stray_validity, 0, "{source}");
+        }
+    }
+
+    #[test]
+    fn validity_elsewhere_is_counted() {
+        for source in [
+            "# A\n\n> valid_from: 2030\n",
+            "# A\n\nMoved [valid_from:: 2030]\n",
+            "# A\n\n<!--\nvalid_from: 2030\n-->\n",
+            "| key | valid_from |\n| k | 2030 |\n",
+            "- Moved [valid_from:: 2030\n",
+        ] {
+            let document = parse(source);
+            assert_eq!((document.facts.len(), document.body.stray_validity), (0, 1), "{source}");
+        }
+        assert_eq!(parse("<!-- valid_from: 2030 -->\nvalid_to:: 2031\n").body.stray_validity, 0);
+    }
+
+    #[test]
+    fn mentions_start_a_word_outside_code() {
+        let document = parse("@a_b_c.md and **@my\\ plan.md**\n\npat@example.org `@code.md`\n");
+        let words: Vec<_> =
+            document.body.mentions.iter().map(|mention| mention.word.as_str()).collect();
+        assert_eq!(words, ["a_b_c.md", "my plan.md"]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn line_ends_and_a_bom_change_nothing(
+            source in r"(---\n|\n|<!--|-->|valid_to:|key:|:| |2030|é|- |\[|\]|`|\||\|-\|\n|\{\{|@|\+\+\+\n){0,24}"
+        ) {
+            let (clean, saved) = (parse(&source), parse(&format!("\u{feff}{}", source.replace('\n', "\r\n"))));
+            proptest::prop_assert_eq!((clean.facts, clean.unread), (saved.facts, saved.unread));
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Which files are documents, where agents keep their memory, and what kind of memory that is.
+
+use crate::path::RepoPath;
+
+/// The folder of `syn`'s own files. Nothing in it is a document.
+pub const CONTROL_FOLDER: &str = ".syn";
+
+pub const MARKDOWN_SUFFIXES: &[&str] = &[".md", ".markdown", ".mdc"];
+
+/// Instruction files that are Markdown in all but name.
+pub const AGENT_FILE_NAMES: &[&str] = &[
+    ".augment-guidelines",
+    ".clinerules",
+    ".continuerules",
+    ".cursorrules",
+    ".goosehints",
+    ".roorules",
+    ".rules",
+    ".windsurfrules",
+];
+
+pub const BUILD_FILE_NAMES: &[&str] = &["gnumakefile", "makefile", "package.json"];
+pub const BUILD_FILE_SUFFIXES: &[&str] = &[".mk"];
+
+/// Folders that package managers and compilers fill. The walk does not enter them.
+pub const DEPENDENCY_FOLDERS: &[&str] = &[
+    ".direnv",
+    ".gradle",
+    ".mypy_cache",
+    ".next",
+    ".nox",
+    ".pnpm-store",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".terraform",
+    ".tox",
+    ".venv",
+    "__pycache__",
+    "bower_components",
+    "node_modules",
+    "site-packages",
+    "target",
+    "venv",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Loaded into an agent's context and obeyed.
+    Instruction,
+    /// A record of what happened, which only grows.
+    Log,
+    Decision,
+    /// The state of current work, which is replaced as a matter of course.
+    Volatile,
+    Note,
+}
+
+/// A pattern for paths at any depth. Case is ignored.
+#[derive(Debug)]
+pub(crate) enum Place {
+    Named(&'static [&'static str]),
+    /// Anywhere below one of these runs of folders.
+    Under(&'static [&'static str]),
+    NamedUnder(&'static [&'static str], &'static str),
+    /// A name that starts with `YYYY-MM-DD`, below this folder.
+    DatedUnder(&'static str),
+}
+
+/// The first row that matches gives a path its kind.
+pub(crate) const LOCATIONS: &[(Place, Kind)] = &[
+    (
+        Place::Named(&[
+            "AGENTS.md",
+            "AGENT.md",
+            "AGENTS.local.md",
+            "AGENTS.override.md",
+            "CLAUDE.md",
+            "CLAUDE.local.md",
+            "CRUSH.md",
+            "GEMINI.md",
+            "QWEN.md",
+            "SKILL.md",
+            "WARP.md",
+            "copilot-instructions.md",
+        ]),
+        Kind::Instruction,
+    ),
+    (Place::Named(AGENT_FILE_NAMES), Kind::Instruction),
+    (Place::Named(&["MEMORY.md"]), Kind::Note),
+    (Place::Under(&["adr", "adrs", "decisions"]), Kind::Decision),
+    (Place::Under(&[".context/state"]), Kind::Volatile),
+    (
+        Place::NamedUnder(&["activeContext.md", "progress.md", "tasks.md"], "memory-bank"),
+        Kind::Volatile,
+    ),
+    (Place::Under(&[".context/history"]), Kind::Log),
+    (Place::NamedUnder(&["decisionLog.md"], "memory-bank"), Kind::Log),
+    (Place::DatedUnder("memory"), Kind::Log),
+    (Place::DatedUnder("memory-bank"), Kind::Log),
+    (
+        Place::Under(&[
+            ".amazonq/rules",
+            ".augment/rules",
+            ".claude/agents",
+            ".claude/commands",
+            ".claude/rules",
+            ".clinerules",
+            ".continue/rules",
+            ".cursor/rules",
+            ".github/agents",
+            ".github/instructions",
+            ".github/prompts",
+            ".junie",
+            ".kiro/steering",
+            ".roo/rules",
+            ".windsurf/rules",
+        ]),
+        Kind::Instruction,
+    ),
+    (
+        Place::Under(&[".claude", ".context", ".serena/memories", "memory", "memory-bank"]),
+        Kind::Note,
+    ),
+];
+
+impl Place {
+    fn matches(&self, path: &RepoPath) -> bool {
+        match self {
+            Self::Named(names) => is_named(path, names),
+            Self::Under(runs) => runs.iter().any(|run| is_under(path, run)),
+            Self::NamedUnder(names, run) => is_named(path, names) && is_under(path, run),
+            Self::DatedUnder(run) => starts_with_date(path.name()) && is_under(path, run),
+        }
+    }
+}
+
+fn is_named(path: &RepoPath, names: &[&str]) -> bool {
+    let name = path.name();
+    names.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+fn is_under(path: &RepoPath, run: &str) -> bool {
+    let (folders, run) = (path.parent().as_bytes(), run.as_bytes());
+    let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'/', folders).map(|at| at + 1));
+    starts.any(|start| {
+        let end = start + run.len();
+        folders.get(start..end).is_some_and(|found| found.eq_ignore_ascii_case(run))
+            && folders.get(end).is_none_or(|&next| next == b'/')
+    })
+}
+
+fn starts_with_date(name: &str) -> bool {
+    let fits =
+        |(byte, shape): (u8, u8)| if shape == b'-' { byte == b'-' } else { byte.is_ascii_digit() };
+    name.len() >= 10 && name.bytes().zip(*b"0000-00-00").all(fits)
+}
+
+pub(crate) fn has_suffix(path: &RepoPath, suffixes: &[&str]) -> bool {
+    let name = path.name().as_bytes();
+    suffixes.iter().any(|suffix| {
+        let start = name.len().checked_sub(suffix.len());
+        start.is_some_and(|start| name[start..].eq_ignore_ascii_case(suffix.as_bytes()))
+    })
+}
+
+/// Whether a file of this name is read as Markdown.
+pub fn is_document(path: &RepoPath) -> bool {
+    (has_suffix(path, MARKDOWN_SUFFIXES) || is_named(path, AGENT_FILE_NAMES))
+        && !path.is_within(CONTROL_FOLDER)
+}
+
+/// The kind of memory kept at `path`, if agents keep any there.
+pub fn kind(path: &RepoPath) -> Option<Kind> {
+    LOCATIONS.iter().find(|(place, _)| place.matches(path)).map(|&(_, kind)| kind)
+}
+
+pub fn is_dependency_folder(name: &str) -> bool {
+    DEPENDENCY_FOLDERS.contains(&name)
+}
+
+pub fn in_dependency_folder(path: &RepoPath) -> bool {
+    path.folders().any(is_dependency_folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_location_has_its_kind() {
+        for (path, expected) in [
+            ("pkg/api/AGENTS.md", Some(Kind::Instruction)),
+            ("claude.md", Some(Kind::Instruction)),
+            (".cursorrules", Some(Kind::Instruction)),
+            ("web/.cursor/rules/a/b.mdc", Some(Kind::Instruction)),
+            ("docs/ADR/0001-x.md", Some(Kind::Decision)),
+            ("memory-bank/activeContext.md", Some(Kind::Volatile)),
+            ("memory/2030-01-05-standup.md", Some(Kind::Log)),
+            ("memory/people.md", Some(Kind::Note)),
+            ("memory.d/people.md", None),
+            ("in-memory/people.md", None),
+            (".cursor/notes.md", None),
+            ("README.md", None),
+        ] {
+            assert_eq!(kind(&path.into()), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn documents_are_known_by_name() {
+        for path in ["a.MD", "b.markdown", "c/d.mdc", ".cursorrules"] {
+            assert!(is_document(&path.into()), "{path}");
+        }
+        for path in ["a.mdx", "md", "a.md/b.txt", ".syn/pending/a.md"] {
+            assert!(!is_document(&path.into()), "{path}");
+        }
+    }
+}

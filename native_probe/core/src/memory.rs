@@ -1,0 +1,140 @@
+//! One state of a workspace, as the rules see it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use crate::document::Document;
+use crate::document::inline::Mention;
+use crate::location::{self, Kind};
+use crate::path::RepoPath;
+use crate::tree::{Node, Target, Tree};
+
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    pub tree: Tree,
+    /// Every document, in scope or not. Those that base and head have in common are shared.
+    pub documents: BTreeMap<RepoPath, Arc<Document>>,
+    /// The documents that could not be read, and why.
+    pub unreadable: BTreeMap<RepoPath, String>,
+}
+
+impl Memory {
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.values().map(Arc::as_ref)
+    }
+
+    /// Adds a document, or the reason why it could not be read.
+    pub fn insert(&mut self, path: RepoPath, document: Result<Arc<Document>, String>) {
+        match document {
+            Ok(document) => drop(self.documents.insert(path, document)),
+            Err(why) => drop(self.unreadable.insert(path, why)),
+        }
+    }
+
+    /// The documents and folders that could not be read, and why.
+    pub fn unread(&self) -> impl Iterator<Item = (&RepoPath, &String)> {
+        let folders = self.tree.iter().filter_map(|(path, node)| match node {
+            Node::Unlisted(why) => Some((path, why)),
+            _ => None,
+        });
+        self.unreadable.iter().chain(folders)
+    }
+
+    /// Where an `@word` in `document` leads.
+    pub fn import_target(&self, document: &Document, mention: &Mention) -> Target {
+        match mention.word.split('#').next().unwrap_or_default() {
+            home if home.starts_with("~/") => Target::Outside,
+            word => self.tree.resolve(document.path.parent(), &word.into()),
+        }
+    }
+
+    /// The files that a symlink makes visible, each with the path that it has through the link.
+    pub fn through_link(&self, link: &RepoPath) -> Vec<(RepoPath, RepoPath)> {
+        match self.tree.resolve("", link) {
+            Target::File(file) => vec![(link.clone(), file)],
+            Target::Folder(folder) if !link.is_within(folder.as_str()) => {
+                let files = self
+                    .tree
+                    .below(folder.as_str())
+                    .filter(|(path, _)| location::is_document(path));
+                let alias = |file: &RepoPath| {
+                    format!("{}{}", link.as_str(), &file.as_str()[folder.as_str().len()..])
+                };
+                files
+                    .map(|(file, _)| (RepoPath::from_escaped(&alias(file)), file.clone()))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The kind of each path where agents keep memory: by its own name, by that of a symlink to
+    /// it, or because an instruction file imports it.
+    pub fn agent_files(&self) -> BTreeMap<RepoPath, Kind> {
+        let mut kinds = BTreeMap::new();
+        let mut links = Vec::new();
+        for (path, node) in self.tree.iter() {
+            if let Node::Symlink(_) = node {
+                links.push(path);
+            }
+            if location::is_document(path) {
+                kinds.extend(location::kind(path).map(|kind| (path.clone(), kind)));
+            }
+        }
+        for (alias, file) in links.into_iter().flat_map(|link| self.through_link(link)) {
+            if let Some(kind) = location::kind(&alias).filter(|_| location::is_document(&alias)) {
+                kinds.entry(file).or_insert(kind);
+            }
+        }
+        for document in self.instructions(&kinds) {
+            kinds.entry(document.path.clone()).or_insert(Kind::Instruction);
+        }
+        for document in self.documents().filter(|document| document.header.has_validity()) {
+            kinds.entry(document.path.clone()).or_insert(Kind::Note);
+        }
+        kinds
+    }
+
+    /// The instruction files among `kinds`, and every document that they import, however deeply.
+    pub fn instructions(&self, kinds: &BTreeMap<RepoPath, Kind>) -> Vec<&Document> {
+        let roots = kinds.iter().filter(|(_, kind)| **kind == Kind::Instruction);
+        let mut found: Vec<&Document> = roots.filter_map(|(path, _)| self.document(path)).collect();
+        let mut seen: HashSet<&RepoPath> = found.iter().map(|document| &document.path).collect();
+        let mut next = 0;
+        while let Some(&document) = found.get(next) {
+            for mention in &document.body.mentions {
+                if let Target::File(path) = self.import_target(document, mention)
+                    && let Some(imported) = self.document(&path)
+                    && seen.insert(&imported.path)
+                {
+                    found.push(imported);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    pub fn document(&self, path: &RepoPath) -> Option<&Document> {
+        self.documents.get(path).map(Arc::as_ref)
+    }
+}
+
+#[cfg(test)]
+impl Memory {
+    /// A workspace of these files. Text that starts with `-> ` makes a symlink.
+    pub(crate) fn of(files: &[(&str, &str)]) -> Self {
+        let mut memory = Self::default();
+        for &(path, content) in files {
+            let path = RepoPath::from(path);
+            let link = content.strip_prefix("-> ");
+            memory
+                .tree
+                .insert(path.clone(), link.map_or(Node::File, |to| Node::Symlink(to.into())));
+            if link.is_none() && location::is_document(&path) {
+                memory.insert(path.clone(), Ok(Document::parse(path, content.into()).into()));
+            }
+        }
+        memory
+    }
+}

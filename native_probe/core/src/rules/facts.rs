@@ -1,0 +1,84 @@
+//! INV-13: no fact ends before it begins, and no key has two values at once.
+
+use super::{Rule, Subject};
+use crate::document::Document;
+use crate::fact::timeline::{self, Span};
+use crate::fact::{Fact, Unread, fold};
+use crate::finding::{Code, Finding, Outcome};
+use crate::gap;
+use crate::printable::quote;
+
+pub static RULE: Rule = Rule {
+    id: "INV-13",
+    title: "facts",
+    codes: &[&INVERTED_VALIDITY, &CONTRADICTION, &UNREADABLE_DATE],
+    run,
+};
+
+static INVERTED_VALIDITY: Code = Code::fail(
+    "inverted-validity",
+    "A fact ends before it begins.",
+    "Correct the dates, or swap them.",
+);
+static CONTRADICTION: Code = Code::fail(
+    "contradiction",
+    "Two facts give one key different values at the same time.",
+    "End the older fact where the newer begins, or name it in the newer one's `supersedes`.",
+);
+static UNREADABLE_DATE: Code = Code::warn(
+    "unreadable-date",
+    "A fact's validity is ambiguous or cannot be read, so the fact was not assessed.",
+    "Give each field once, with the date as YYYY-MM-DD.",
+);
+
+fn run(subject: &Subject) -> Outcome {
+    if !subject.deep {
+        return Outcome::skipped(&gap::NEEDS_DEEP);
+    }
+    let mut outcome = subject.each_document(each_fact);
+    outcome.leave_out(&gap::UNREAD_FILE, subject.unreadable().count());
+    let spans = timeline::spans(subject.memory.documents());
+    for (reported, other) in timeline::contradictions(&spans, |path| subject.scope.covers(path)) {
+        outcome.report(contradiction(reported, other));
+    }
+    outcome
+}
+
+fn each_fact(document: &Document, outcome: &mut Outcome) {
+    for fact in document.facts.iter().filter(|fact| fact.validity.is_inverted()) {
+        let message = format!("this fact ends before it begins: it runs {}", fact.validity);
+        let finding = INVERTED_VALIDITY.at(&document.path, fact.line, message);
+        outcome.report(finding.about([
+            folded(&fact.key),
+            folded(&fact.value),
+            fact.validity.to_string(),
+        ]));
+    }
+    for unread in &document.unread {
+        match unread {
+            Unread::Placeholder => outcome.leave_out(&gap::PLACEHOLDER, 1),
+            Unread::Unreadable { line, why } => {
+                outcome.leave_out(&gap::UNDATED_FACT, 1);
+                outcome.report(UNREADABLE_DATE.at(&document.path, *line, why).about([why]));
+            }
+        }
+    }
+    outcome.leave_out(&gap::STRAY_VALIDITY, document.body.stray_validity);
+}
+
+fn contradiction(reported: Span, other: Span) -> Finding {
+    let claim = |span: Span| {
+        format!("{} {}", quote(span.fact.value.as_deref().unwrap_or_default()), span.holds)
+    };
+    let key = quote(reported.fact.key.as_deref().unwrap_or_default());
+    let message = format!("{key} is {}, but also {}", claim(reported), claim(other));
+    let value = |fact: &Fact| folded(&fact.value);
+    CONTRADICTION
+        .at(reported.path, reported.fact.line, message)
+        .see_also(other.path, other.fact.line, "the other value is given here")
+        .about([folded(&reported.fact.key), value(reported.fact), value(other.fact)])
+}
+
+fn folded(text: &Option<String>) -> String {
+    text.as_deref().map(fold).unwrap_or_default()
+}

@@ -1,0 +1,50 @@
+//! INV-1: an index, where there is one, says what the Markdown says.
+
+use super::{Rule, Subject};
+use crate::finding::{Code, Outcome};
+use crate::gap;
+use crate::index::{self, INDEX_PATH, Index, Rows};
+use crate::path::RepoPath;
+
+pub static RULE: Rule = Rule { id: "INV-1", title: "index", codes: &[&INDEX_MISMATCH], run };
+
+static INDEX_MISMATCH: Code = Code::fail(
+    "index-mismatch",
+    "The index's rows differ from the Markdown, or its file is corrupt.",
+    "Run `syn index`, or delete the index: it holds nothing of its own.",
+);
+
+fn run(subject: &Subject) -> Outcome {
+    let mut outcome = Outcome::default();
+    let stored = match subject.index {
+        Index::Absent => return Outcome::skipped(&gap::NO_INDEX),
+        Index::Corrupt(why) => {
+            outcome.report(
+                INDEX_MISMATCH
+                    .in_file(&INDEX_PATH.into(), format!("the index cannot be read: {why}")),
+            );
+            return outcome;
+        }
+        Index::Present(stored) => stored,
+    };
+    let mut surplus: std::collections::BTreeSet<&str> = stored.keys().map(String::as_str).collect();
+    let mut differs =
+        |path: &RepoPath, how: &str| outcome.report(INDEX_MISMATCH.in_file(path, how).about([how]));
+    for document in index::indexed(subject.memory) {
+        surplus.remove(document.path.as_str());
+        match stored.get(document.path.as_str()) {
+            None => differs(&document.path, "the index lacks this document"),
+            Some(rows) if *rows != Rows::of(document) => {
+                differs(&document.path, "the index has other rows for this document")
+            }
+            Some(_) => {}
+        }
+    }
+    for path in surplus {
+        differs(
+            &RepoPath::from_escaped(path),
+            "the index has rows for a document that does not exist",
+        );
+    }
+    outcome
+}

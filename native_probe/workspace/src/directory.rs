@@ -1,0 +1,138 @@
+//! A workspace as a tree of real files.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, FileType};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustix::fs::{Mode, OFlags};
+use syn_core::location;
+use syn_core::path::RepoPath;
+use syn_core::tree::{Node, Tree};
+
+use crate::Error;
+
+pub(crate) struct Directory {
+    pub root: PathBuf,
+}
+
+#[derive(Default)]
+struct Listing {
+    nodes: Vec<(RepoPath, Node)>,
+    folders: Vec<PathBuf>,
+}
+
+impl Directory {
+    /// Lists the tree one level at a time, so that depth costs no stack.
+    pub fn walk(&self) -> Result<Tree, Error> {
+        let top = self
+            .list(Path::new(""))
+            .map_err(|source| Error::NotAWorkspace { path: self.root.clone(), source })?;
+        let Listing { mut nodes, mut folders } = top;
+        while !folders.is_empty() {
+            let level: Vec<Listing> = folders
+                .par_drain(..)
+                .map(|folder| {
+                    self.list(&folder)
+                        .unwrap_or_else(|error| opaque(&folder, Node::Unlisted(error.to_string())))
+                })
+                .collect();
+            for listing in level {
+                nodes.extend(listing.nodes);
+                folders.extend(listing.folders);
+            }
+        }
+        Ok(nodes.into_iter().collect())
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Listing> {
+        let mut listing = Listing::default();
+        for entry in fs::read_dir(self.root.join(folder))? {
+            let entry = entry?;
+            let (name, file_type) = (entry.file_name(), entry.file_type()?);
+            let path = folder.join(&name);
+            if name == ".git" {
+                if !folder.as_os_str().is_empty() {
+                    return Ok(opaque(folder, Node::Submodule));
+                }
+            } else if !file_type.is_dir() {
+                listing.nodes.push((repo_path(&path), node(&entry.path(), file_type)?));
+            } else if !name.to_str().is_some_and(location::is_dependency_folder) {
+                listing.folders.push(path);
+            }
+        }
+        Ok(listing)
+    }
+
+    /// Looks up a path that the walk passed over. Gives the file, or the symlink on the way to it.
+    pub fn find(&self, path: &RepoPath) -> Option<(RepoPath, Node)> {
+        let mut at = PathBuf::new();
+        for part in os_path(path).components() {
+            if at.components().next().is_some()
+                && self.root.join(&at).join(".git").symlink_metadata().is_ok()
+            {
+                return None;
+            }
+            at.push(part);
+            let full = self.root.join(&at);
+            let file_type = full.symlink_metadata().ok()?.file_type();
+            if !file_type.is_dir() {
+                return Some((repo_path(&at), node(&full, file_type).ok()?));
+            }
+        }
+        None
+    }
+
+    pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {
+        let (file, size) = open_regular(&self.root.join(os_path(path)))?;
+        within(limit, size)?;
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+        within(limit, bytes.len() as u64)?;
+        Ok(bytes)
+    }
+}
+
+/// Opens a file and gives its size, without following a symlink or waiting on a FIFO.
+pub(crate) fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+    let flags =
+        OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    let metadata = file.metadata()?;
+    if metadata.is_file() {
+        Ok((file, metadata.len()))
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
+}
+
+pub(crate) fn within(limit: u64, size: u64) -> io::Result<()> {
+    if size <= limit {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("it is over the limit of {limit} bytes")))
+    }
+}
+
+fn node(path: &Path, file_type: FileType) -> io::Result<Node> {
+    Ok(if file_type.is_symlink() {
+        Node::Symlink(repo_path(&fs::read_link(path)?))
+    } else {
+        Node::File
+    })
+}
+
+/// A folder that stands in the listing as one node.
+fn opaque(folder: &Path, node: Node) -> Listing {
+    Listing { nodes: vec![(repo_path(folder), node)], folders: Vec::new() }
+}
+
+fn repo_path(path: &Path) -> RepoPath {
+    RepoPath::from_bytes(path.as_os_str().as_bytes())
+}
+
+pub(crate) fn os_path(path: &RepoPath) -> PathBuf {
+    OsStr::from_bytes(&path.to_bytes()).into()
+}

@@ -1,0 +1,184 @@
+//! The SQLite file that holds the index.
+//!
+//! Opening a database can write beside it even in read-only mode, and `immutable=1` misses rows
+//! that are still in the write-ahead log. So an index is only ever opened as a private copy.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, params};
+use syn_core::index::{self, FactRow, Index, Rows};
+use syn_core::location::CONTROL_FOLDER;
+use syn_core::memory::Memory;
+use syn_core::printable::escape;
+
+use crate::directory::open_regular;
+use crate::error::Doing;
+use crate::{Error, Workspace};
+
+const FORMAT: u32 = 1;
+const TABLES: [(&str, &str); 2] = [
+    (
+        "documents",
+        "CREATE TABLE documents (path TEXT PRIMARY KEY, sha256 TEXT NOT NULL) WITHOUT ROWID",
+    ),
+    (
+        "facts",
+        "CREATE TABLE facts (path TEXT NOT NULL, line INTEGER NOT NULL, id TEXT, key TEXT, value TEXT, \
+         valid_from TEXT, valid_to TEXT, supersedes TEXT, superseded_by TEXT)",
+    ),
+];
+const GITIGNORE: &str =
+    "index.sqlite*\npending/\nlock\n!ledger/\n!ledger/*\n!receipts/\n!receipts/*\n";
+
+/// Reads the workspace's index, and leaves its files as they are.
+pub fn read(workspace: &Workspace) -> Result<Index, Error> {
+    let path = workspace.index_path();
+    if path
+        .symlink_metadata()
+        .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+    {
+        return Ok(Index::Absent);
+    }
+    let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
+    let copy = scratch.path().join("index.sqlite");
+    for suffix in ["", "-wal", "-journal"] {
+        match open_regular(&beside(&path, suffix)) {
+            Ok((mut file, _)) => {
+                let copy = beside(&copy, suffix);
+                File::create(&copy)
+                    .and_then(|mut to| io::copy(&mut file, &mut to))
+                    .doing("write", &copy)?;
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Ok(Index::Corrupt(error.to_string())),
+        }
+    }
+    Ok(rows(&copy).unwrap_or_else(|error| Index::Corrupt(escape(&error.to_string()).into_owned())))
+}
+
+fn rows(path: &Path) -> rusqlite::Result<Index> {
+    let database = Connection::open(path)?;
+    database.pragma_update(None, "trusted_schema", false)?;
+    // The file is untrusted: a view in a table's place could run for ever.
+    let mut definition =
+        database.prepare("SELECT 1 FROM sqlite_schema WHERE name = ? AND sql = ?")?;
+    let format: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    for (name, sql) in TABLES {
+        if format != FORMAT || !definition.exists([name, sql])? {
+            return Ok(Index::Corrupt("it does not have this version's tables".into()));
+        }
+    }
+    if database.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok" {
+        return Ok(Index::Corrupt("it fails SQLite's integrity check".into()));
+    }
+
+    let mut stored: BTreeMap<String, Rows> = BTreeMap::new();
+    let mut documents = database.prepare("SELECT path, sha256 FROM documents")?;
+    let mut found = documents.query([])?;
+    while let Some(row) = found.next()? {
+        stored.entry(row.get(0)?).or_default().sha256 = row.get(1)?;
+    }
+    let mut facts = database.prepare("SELECT * FROM facts")?;
+    let mut found = facts.query([])?;
+    while let Some(row) = found.next()? {
+        stored.entry(row.get(0)?).or_default().facts.push(FactRow {
+            line: row.get(1)?,
+            id: row.get(2)?,
+            key: row.get(3)?,
+            value: row.get(4)?,
+            valid_from: row.get(5)?,
+            valid_to: row.get(6)?,
+            supersedes: row.get(7)?,
+            superseded_by: row.get(8)?,
+        });
+    }
+    stored.values_mut().for_each(|rows| rows.facts.sort());
+    Ok(Index::Present(stored))
+}
+
+/// Builds the index afresh and moves it into place, so that readers see the old one or the new.
+pub fn write(workspace: &Workspace, memory: &Memory) -> Result<(), Error> {
+    if let Some(root) = workspace.root() {
+        prepare_control_folder(&root.join(CONTROL_FOLDER))?;
+    }
+    let path = workspace.index_path();
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut builder = tempfile::Builder::new();
+    let file = builder
+        .prefix("index.sqlite.")
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder);
+    let file = file.doing("write in", folder)?;
+    fill(file.path(), memory)?;
+    // SQLite would replay the old database's log into the new one.
+    for stale in ["-wal", "-shm", "-journal"].map(|suffix| beside(&path, suffix)) {
+        match fs::remove_file(&stale) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            removed => removed.doing("remove", &stale)?,
+        }
+    }
+    file.persist(&path).map(drop).doing("write", &path)
+}
+
+fn fill(path: &Path, memory: &Memory) -> rusqlite::Result<()> {
+    let mut database = Connection::open(path)?;
+    database.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+    database.pragma_update(None, "user_version", FORMAT)?;
+    let transaction = database.transaction()?;
+    for (_, sql) in TABLES {
+        transaction.execute(sql, [])?;
+    }
+    {
+        let mut add_document = transaction.prepare("INSERT INTO documents VALUES (?, ?)")?;
+        let mut add_fact =
+            transaction.prepare("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        for document in index::indexed(memory) {
+            let (path, rows) = (document.path.as_str(), Rows::of(document));
+            add_document.execute(params![path, rows.sha256])?;
+            for FactRow { line, id, key, value, valid_from, valid_to, supersedes, superseded_by } in
+                rows.facts
+            {
+                add_fact.execute(params![
+                    path,
+                    line,
+                    id,
+                    key,
+                    value,
+                    valid_from,
+                    valid_to,
+                    supersedes,
+                    superseded_by
+                ])?;
+            }
+        }
+    }
+    transaction.commit()
+}
+
+/// Creates `.syn/` with the `.gitignore` that keeps the index out of Git.
+fn prepare_control_folder(folder: &Path) -> Result<(), Error> {
+    match fs::create_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+        created => created.doing("create", folder)?,
+    }
+    if !folder.symlink_metadata().doing("read", folder)?.is_dir() {
+        return Err(Error::NotAFolder(folder.into()));
+    }
+    let ignore = folder.join(".gitignore");
+    match File::create_new(&ignore) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        created => created
+            .and_then(|mut file| file.write_all(GITIGNORE.as_bytes()))
+            .doing("write", &ignore),
+    }
+}
+
+fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}

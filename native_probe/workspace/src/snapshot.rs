@@ -1,0 +1,100 @@
+//! A workspace as the gate freezes it: one file of records. The format is in docs/protocol.md.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use syn_core::path::RepoPath;
+use syn_core::tree::{Node, Tree};
+
+use crate::Error;
+use crate::directory::{open_regular, within};
+use crate::error::Doing;
+
+const MAGIC: &[u8] = b"memory-ci snapshot 1\n";
+/// No record's first line is longer than this.
+const MAX_LINE: u64 = 64;
+
+pub(crate) struct Snapshot {
+    pub folder: PathBuf,
+    file: File,
+    /// The offset and length of each file's bytes.
+    contents: HashMap<RepoPath, (u64, u64)>,
+}
+
+impl Snapshot {
+    pub fn open(folder: &Path) -> Result<(Self, Tree), Error> {
+        let path = folder.join("tree");
+        let (file, size) = open_regular(&path)
+            .map_err(|source| Error::NotAWorkspace { path: path.clone(), source })?;
+        let bad = |why| Error::BadSnapshot { path: path.clone(), why };
+        let mut reader = BufReader::with_capacity(1 << 16, &file);
+        if line(&mut reader).doing("read", &path)? != MAGIC {
+            return Err(bad("its first line names another format"));
+        }
+        let (mut nodes, mut contents) = (Vec::new(), HashMap::new());
+        let (mut offset, mut previous) = (MAGIC.len() as u64, Vec::new());
+        while offset < size {
+            let heading = line(&mut reader).doing("read", &path)?;
+            let (kind, name_length, length) =
+                parse_heading(&heading).ok_or_else(|| bad("a record is malformed"))?;
+            let start = (offset + heading.len() as u64).saturating_add(name_length);
+            offset = start.saturating_add(length);
+            if offset > size {
+                return Err(bad("it ends within a record"));
+            }
+            let name = take(&mut reader, name_length).doing("read", &path)?;
+            if name <= previous {
+                return Err(bad("its paths are not in ascending order"));
+            }
+            let file = RepoPath::from_bytes(&name);
+            let node = match (kind, length) {
+                ("f", _) => {
+                    reader.seek_relative(length as i64).doing("read", &path)?;
+                    contents.insert(file.clone(), (start, length));
+                    Node::File
+                }
+                ("l", _) => Node::Symlink(RepoPath::from_bytes(
+                    &take(&mut reader, length).doing("read", &path)?,
+                )),
+                ("o", 0) => Node::File,
+                ("m", 0) => Node::Submodule,
+                _ => return Err(bad("a record is of an unknown kind")),
+            };
+            nodes.push((file, node));
+            previous = name;
+        }
+        Ok((Self { folder: folder.into(), file, contents }, nodes.into_iter().collect()))
+    }
+
+    pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {
+        let &(offset, length) = self
+            .contents
+            .get(path)
+            .ok_or_else(|| io::Error::other("the snapshot does not hold it"))?;
+        within(limit, length)?;
+        let mut bytes = vec![0; length as usize];
+        self.file.read_exact_at(&mut bytes, offset)?;
+        Ok(bytes)
+    }
+}
+
+fn parse_heading(line: &[u8]) -> Option<(&str, u64, u64)> {
+    let (kind, lengths) = std::str::from_utf8(line).ok()?.strip_suffix('\n')?.split_once(' ')?;
+    let (name, data) = lengths.split_once(' ')?;
+    Some((kind, name.parse().ok()?, data.parse().ok()?))
+}
+
+fn line(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    reader.take(MAX_LINE).read_until(b'\n', &mut line)?;
+    Ok(line)
+}
+
+fn take(reader: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length as usize];
+    reader.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
