@@ -1,0 +1,151 @@
+"""`check --base`: the merge base, its labels, and what Git may and may not do meanwhile."""
+
+import pytest
+
+from repositories import Link, Repository, facts
+
+SOUND = facts("owner | ops | 2030-01-01 | 2030-02-01")
+INVERTED = facts("region | eu | 2030-02-01 | 2030-01-01")
+ALSO_INVERTED = facts("tier | gold | 2031-02-01 | 2031-01-01")
+
+
+def changes(result):
+    return {finding["path"]: finding["change"] for finding in result["findings"]}
+
+
+def test_findings_are_new_or_existing_and_uncommitted_work_counts(repository, check):
+    repository.commit({"memory/old.md": INVERTED})
+    repository.write({"memory/new.md": ALSO_INVERTED})
+    result = check("--base", "HEAD")
+    assert changes(result) == {"memory/old.md": "existing", "memory/new.md": "new"}
+    assert not result["ok"]
+
+
+def test_an_existing_failure_fails_until_it_is_mended(repository, check):
+    repository.commit({"AGENTS.md": INVERTED})
+    assert not check("--base", "main")["ok"]
+    repository.write({"AGENTS.md": SOUND})
+    assert check("--base", "main")["ok"]
+
+
+def test_a_starred_warning_fails_only_when_new(repository, check):
+    repository.commit({"AGENTS.md": SOUND})
+    repository.commit({"AGENTS.md": "---\na: 1\n---\n---\nb: 2\n---\n"})
+    introduced = check("--base", "HEAD~1")
+    assert [finding["code"] for finding in introduced["findings"]] == ["stacked-frontmatter"]
+    assert not introduced["ok"]
+    assert check("--base", "HEAD")["ok"]
+
+
+def test_the_base_is_the_merge_base_and_not_the_branch_tip(repository, check):
+    fork = repository.commit({"AGENTS.md": INVERTED})
+    repository.commit({"AGENTS.md": SOUND})
+    repository.git("switch", "--detach", fork)
+    repository.commit({"other.txt": ""})
+    assert changes(check("--base", "main")) == {"AGENTS.md": "existing"}
+
+
+def test_an_annotated_tag_is_a_base(repository, check):
+    repository.commit({"AGENTS.md": SOUND})
+    repository.git("tag", "--annotate", "--message", "release", "v1")
+    repository.commit({"AGENTS.md": INVERTED})
+    assert changes(check("--base", "v1")) == {"AGENTS.md": "new"}
+
+
+def test_paths_apply_with_a_base(repository, check):
+    repository.commit({"a/x.md": INVERTED, "b/y.md": ALSO_INVERTED})
+    assert changes(check("--base", "HEAD", ".", cwd=repository.path / "a")) == {
+        "a/x.md": "existing"
+    }
+
+
+def test_what_the_gate_refuses_in_a_base_does_not_stop_a_check(repository, check):
+    key = "".join(f"-----{edge} OPENSSH PRIVATE KEY-----\nAAAA\n" for edge in ("BEGIN", "END"))
+    repository.commit({"AGENTS.md": SOUND, "CLAUDE.md": Link("AGENTS.md"), "tls/test.key": key})
+    assert check("--base", "HEAD")["ok"]
+
+
+def test_the_git_variables_of_a_hook_are_ignored(repository, check, tmp_path):
+    other = Repository.create(tmp_path / "other", {"AGENTS.md": SOUND})
+    repository.commit({"AGENTS.md": INVERTED})
+    result = check("--base", "HEAD", env={"GIT_DIR": str(other.path / ".git")})
+    assert changes(result) == {"AGENTS.md": "existing"}
+
+
+@pytest.mark.parametrize("revision", ["nowhere", "", "--all", "HEAD:AGENTS.md", "HEAD..HEAD"])
+def test_an_unknown_revision_is_refused_with_a_remedy(repository, refusal, revision):
+    repository.commit({"AGENTS.md": SOUND})
+    message = refusal("check", f"--base={revision}")
+    assert f"cannot use {revision!r} as the base" in message
+    assert "no such commit" in message
+    assert "fetch it" in message
+
+
+def test_a_repository_with_no_commits_is_refused_with_a_remedy(refusal):
+    message = refusal("check", "--base", "main")
+    assert "no commits" in message
+    assert "--base" in message
+
+
+@pytest.mark.parametrize("revision", ["origin/side", "HEAD~1"])
+def test_a_shallow_clone_is_refused_until_it_is_deepened(
+    repository, refusal, check, tmp_path, revision
+):
+    repository.commit({"AGENTS.md": SOUND})
+    repository.git("branch", "side")
+    repository.commit({"AGENTS.md": INVERTED})
+    clone = repository.clone(tmp_path / "clone", "--depth=1", "--no-single-branch")
+    assert "git fetch --unshallow" in refusal("check", "--base", revision, cwd=clone.path)
+    clone.git("fetch", "--unshallow")
+    assert changes(check("--base", revision, cwd=clone.path)) == {"AGENTS.md": "new"}
+
+
+def test_unrelated_histories_are_refused(repository, refusal):
+    repository.commit({"AGENTS.md": SOUND})
+    repository.git("switch", "--orphan", "island")
+    repository.commit({"AGENTS.md": INVERTED})
+    assert "no common ancestor" in refusal("check", "--base", "main")
+
+
+def test_a_missing_object_is_an_error_and_never_an_empty_base(repository, memory_ci):
+    repository.commit({"AGENTS.md": SOUND})
+    blob = repository.git("rev-parse", "HEAD:AGENTS.md")
+    (repository.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    run = memory_ci("check", "--base", "HEAD", cwd=repository.path)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "object is missing" in run.stderr
+
+
+@pytest.mark.parametrize("folder", ["tmp", "../missing"])
+def test_the_base_is_never_staged_in_the_work_tree(repository, refusal, folder):
+    repository.commit({"AGENTS.md": SOUND, "tmp/keep": ""})
+    assert "set TMPDIR" in refusal("check", "--base", "HEAD", env={"TMPDIR": folder})
+
+
+@pytest.mark.parametrize("arguments", [[], ["--base", "HEAD~1"]])
+def test_every_byte_is_left_as_it_was(repository, check, syn, arguments):
+    repository.commit({"AGENTS.md": SOUND})
+    assert syn(repository, "index").returncode == 0
+    repository.commit({"AGENTS.md": INVERTED})
+    repository.write({"memory/untracked.md": SOUND})
+    before = repository.contents()
+    assert not check(*arguments)["ok"]
+    assert repository.contents() == before
+
+
+def test_no_program_named_in_the_git_configuration_runs(repository, check, program, tmp_path):
+    repository.commit({"AGENTS.md": SOUND, ".gitattributes": "* filter=x diff=x\n"})
+    repository.commit({"AGENTS.md": INVERTED})
+    marker = tmp_path / "ran"
+    trap = program("post-index-change", f"touch '{marker}'")
+    for setting in (
+        *("core.fsmonitor", "core.pager", "core.alternateRefsCommand", "gpg.program"),
+        *("filter.x.clean", "filter.x.smudge", "diff.x.textconv", "diff.external"),
+    ):
+        repository.git("config", setting, trap)
+    repository.git("config", "core.hooksPath", trap.parent)
+
+    assert changes(check("--base", "HEAD~1")) == {"AGENTS.md": "new"}
+    assert not marker.exists()
+    repository.git("status")
+    assert marker.exists(), "the trap itself does not work"
