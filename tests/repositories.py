@@ -40,9 +40,10 @@ class Repository:
             repository.commit(files)
         return repository
 
-    def git(self, *args):
+    def git(self, *args, stdin=None):
+        command = ["git", *map(str, args)]
         run = subprocess.run(
-            ["git", *map(str, args)], cwd=self.path, env=GIT_ENV, capture_output=True, text=True
+            command, cwd=self.path, env=GIT_ENV, input=stdin, capture_output=True, text=True
         )
         assert run.returncode == 0, run.stderr
         return run.stdout.strip()

@@ -61,12 +61,13 @@ class Repository:
         resolved = Path(os.path.realpath(directory))
         if not os.path.isdir(resolved):
             raise GitError(Reason.NOT_A_REPOSITORY, "there is no such directory")
-        if _ask(resolved, "rev-parse", "--is-inside-work-tree") != "true":
-            return cls(resolved, None, "")
-        toplevel = _ask(resolved, "rev-parse", "--show-toplevel")
-        if not toplevel:
+        answer = _ask(resolved, "rev-parse", "--is-inside-work-tree", "--show-prefix")
+        if answer is None:
             raise GitError(Reason.GIT_FAILED)
-        return cls(resolved, Path(toplevel), _ask(resolved, "rev-parse", "--show-prefix") or "")
+        in_work_tree, _newline, prefix = answer.partition("\n")
+        if in_work_tree != "true":
+            return cls(resolved, None, "")
+        return cls(resolved, (resolved, *resolved.parents)[prefix.count("/")], prefix)
 
     def resolve(self, revision: str) -> str:
         """The full id of the commit that `revision` names."""
@@ -136,7 +137,7 @@ def _read_exactly(output: IO[bytes], size: int) -> bytes:
 
 
 def _ask(directory: Path, command: _Command, *args: str) -> str | None:
-    """Git's one-line answer, or None where it says that there is none."""
+    """Git's answer, or None where it says that there is none."""
     with _running(directory, command, args, stderr=subprocess.PIPE) as process:
         answer, complaint = process.communicate()
     if process.returncode == 0:

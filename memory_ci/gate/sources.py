@@ -5,6 +5,7 @@ For a clean checkout, both list the same entries and give the same bytes.
 
 import os
 import re
+import unicodedata
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -63,11 +64,13 @@ class Checkout:
 
     def __init__(self, repository: Repository, tracked: Sequence[Entry]) -> None:
         self._root = os.path.join(os.fsencode(repository.directory), b"")
-        self._tracked = {entry.path: entry.kind for entry in tracked}
-        self._tracked_folders: set[bytes] = set()
+        self._tracked = {_fold(entry.path) for entry in tracked}
+        self._submodules = {entry.path for entry in tracked if entry.kind == SUBMODULE}
+        self._tracked_folders: set[str] = set()
         for path in self._tracked:
-            while (path := path.rpartition(b"/")[0]) and path not in self._tracked_folders:
+            while (path := path.rpartition("/")[0]) and path not in self._tracked_folders:
                 self._tracked_folders.add(path)
+        self._tracked |= self._tracked_folders
 
     def entries(self, max_bytes: int) -> list[Entry]:
         try:
@@ -97,7 +100,7 @@ class Checkout:
                     elif not child.is_dir(follow_symlinks=False):
                         yield Entry(path, file_kind(path))
                     elif child.name in _DEPENDENCY_FOLDERS and self._may_pass_over(path):
-                        if path in self._tracked_folders:
+                        if self._is_tracked(path):
                             folders.append((path + b"/", True))
                     elif self._is_submodule(path):
                         yield Entry(path, SUBMODULE)
@@ -105,18 +108,22 @@ class Checkout:
                         folders.append((path + b"/", tracked_only))
 
     def _is_tracked(self, path: bytes) -> bool:
-        return path in self._tracked or path in self._tracked_folders
+        return _fold(path) in self._tracked
 
     def _may_pass_over(self, folder: bytes) -> bool:
-        return not folder.startswith(CONTROL_FOLDER) and self._tracked.get(folder) != SUBMODULE
+        return not folder.startswith(CONTROL_FOLDER) and folder not in self._submodules
 
     def _is_submodule(self, folder: bytes) -> bool:
-        if folder in self._tracked_folders or (folder + b"/").startswith(CONTROL_FOLDER):
-            return self._tracked.get(folder) == SUBMODULE
-        if os.path.lexists(self._root + folder + b"/.git"):
-            return True
-        # A submodule that was never initialised is an empty folder.
-        return self._tracked.get(folder) == SUBMODULE and not os.listdir(self._root + folder)
+        is_repository = os.path.lexists(self._root + folder + b"/.git")
+        if folder in self._submodules:  # One that was never initialised is an empty folder.
+            return is_repository or not os.listdir(self._root + folder)
+        is_control = (folder + b"/").startswith(CONTROL_FOLDER)
+        return is_repository and not is_control and _fold(folder) not in self._tracked_folders
+
+
+def _fold(path: bytes) -> str:
+    """On macOS, a tracked file may be checked out under another case or Unicode form."""
+    return unicodedata.normalize("NFD", os.fsdecode(path)).casefold()
 
 
 def _unreadable(error: OSError) -> Refusal:

@@ -1,0 +1,111 @@
+"""Real answers from `syn`, each spoilt in one place."""
+
+import copy
+import json
+import subprocess
+
+import pytest
+from gate_runs import INVERTED
+
+from memory_ci.gate import protocol
+from memory_ci.gate.policy import Profile
+from memory_ci.gate.shapes import ShapeError, Value
+from repositories import Repository
+
+ABSENT = object()
+
+
+@pytest.fixture(scope="module")
+def answers(syn_path, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("answers")
+    workspace = Repository.create(directory, {"fault.md": INVERTED})
+
+    def ask(*arguments):
+        command = [syn_path, "-C", workspace.path, *arguments, "--json"]
+        return json.loads(subprocess.run(command, capture_output=True).stdout)
+
+    return ask("verify", "--deep"), ask("state", "verify", "--profile", "basic")
+
+
+def spoil(document, place, value):
+    spoilt = parent = copy.deepcopy(document)
+    *path, last = (int(key) if key.isdigit() else key for key in place.split("."))
+    for key in path:
+        parent = parent[key]
+    if value is ABSENT:
+        del parent[last]
+    else:
+        parent[last] = value
+    return Value(spoilt)
+
+
+def test_real_answers_are_valid(answers):
+    verification = protocol.verification(Value(answers[0]))
+    assert verification.checks["INV-13"].counts == {"inverted-validity": 1}
+    assert protocol.state(Value(answers[1]), Profile.BASIC).ok
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "complaint"),
+    [
+        ("version", 2, "`version` must be 1"),
+        ("version", True, "`version` must be an integer"),
+        ("ok", True, "`ok` contradicts"),
+        ("ok", 0, "`ok` must be true or false"),
+        ("omitted", ABSENT, "lacks `omitted`"),
+        ("omitted", 1, "`findings` contradicts"),
+        ("findings", [], "`findings` contradicts"),
+        ("findings.0.code", "contradiction", "`findings` contradicts"),
+        ("findings.0.code", "MARKER", "`findings[0].code`"),
+        ("findings.0.severity", "warn", "`findings[0].severity`"),
+        ("findings.0.line", 1.0, "`findings[0].line`"),
+        ("findings.0.MARKER", 1, "unknown key"),
+        ("checks.MARKER", {}, "`checks` has an unknown key"),
+        ("checks.INV-13", ABSENT, "`findings[0].invariant`"),
+        ("checks.INV-13.status", "pass", "status` contradicts"),
+        ("checks.INV-13.status", "MARKER", "status` must be one of"),
+        ("checks.INV-1.status", "pass", "status` contradicts"),
+        ("checks.INV-3.status", "fail", "status` contradicts"),
+        ("checks.INV-3.status", "warn", "status` contradicts"),
+        ("checks.INV-3.status", "skip", "status` contradicts"),
+        ("checks.INV-13.reasons", [], "counts` has an unknown key"),
+        ("checks.INV-13.reasons", ["index-mismatch"], "reasons[0]` must be one of"),
+        ("checks.INV-13.counts", {}, "lacks `inverted-validity`"),
+        ("checks.INV-13.counts.inverted-validity", 0, "must be from 1"),
+        ("checks.INV-13.fingerprint", "MARKER", "fingerprint` must be 64"),
+        ("checks.INV-13.fingerprint", "0" * 64 + "\n", "fingerprint` must be 64"),
+        ("coverage.facts", -1, "`coverage.facts`"),
+        ("coverage.unassessed", 1, "does not add up"),
+        ("not_assessed.MARKER", 1, "unknown key"),
+    ],
+)
+def test_a_spoilt_verification(answers, place, value, complaint):
+    with pytest.raises(ShapeError) as error:
+        protocol.verification(spoil(answers[0], place, value))
+    assert complaint in str(error.value)
+    assert "MARKER" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "complaint"),
+    [
+        ("ok", False, "`ok` contradicts"),
+        ("profile", "strict-local", "`profile`"),
+        ("status", "fail", "`status` contradicts"),
+        ("namespace", "MARKER", "must be a GUID"),
+        ("baseline.entry", "MARKER", "`baseline.entry`"),
+        ("baseline.earlier_history", "MARKER", "`baseline.earlier_history`"),
+        ("surfaces.witness", ABSENT, "lacks `witness`"),
+        ("surfaces.witness.status", "pass", "status` contradicts"),
+    ],
+)
+def test_a_spoilt_state(answers, place, value, complaint):
+    with pytest.raises(ShapeError) as error:
+        protocol.state(spoil(answers[1], place, value), Profile.BASIC)
+    assert complaint in str(error.value)
+    assert "MARKER" not in str(error.value)
+
+
+def test_a_strict_state_cannot_be_ok_with_skipped_surfaces(answers):
+    with pytest.raises(ShapeError, match="`ok` contradicts"):
+        protocol.state(spoil(answers[1], "profile", "strict-local"), Profile.STRICT_LOCAL)

@@ -1,0 +1,141 @@
+"""What the gate decides about sound, failing and incomplete workspaces."""
+
+import pytest
+from gate_runs import INVERTED, SOUND
+
+from memory_ci.gate import registry
+from repositories import facts
+
+
+def test_a_legacy_workspace_passes_basic_and_admits_its_gaps(gate):
+    run = gate()
+    head = run.report["head"]
+    assert run.denials == []
+    assert run.report["strict_requirements_met"] is False
+    assert run.report["same_governed_namespace"] is None
+    assert head["revision"] == gate.head.revision
+    assert head["coverage"] == {"documents": 2, "facts": 1, "unassessed": 0}
+    assert head["baseline"] == {"entry": None, "entries": 0, "earlier_history": "unknown"}
+    assert {name: check["status"] for name, check in head["checks"].items()} == dict.fromkeys(
+        registry.INVARIANTS, "pass"
+    )
+    assert {name: surface["status"] for name, surface in head["surfaces"].items()} == {
+        **dict.fromkeys(registry.SURFACES, "skip"),
+        "storage": "pass",
+    }
+    gaps = {gap["code"] for gap in run.report["not_assessed"]}
+    assert {"legacy-workspace", "earlier-history", "natural-language-truth"} <= gaps
+
+
+@pytest.mark.parametrize(
+    ("surface", "denials"), [("storage", []), ("receipts", ["head:REQUIREMENT_UNMET"])]
+)
+def test_a_required_surface_must_have_run(gate, surface, denials):
+    gate.set_policy(required_surfaces=[surface])
+    assert gate().denials == denials
+
+
+def test_strict_local_requires_surfaces_that_the_policy_does_not_list(gate):
+    gate.set_policy(profile="strict-local")
+    run = gate()
+    assert run.denials == ["head:REQUIREMENT_UNMET"]
+    assert all(f"{name} is `skip`" in run.stdout for name in registry.SURFACES if name != "storage")
+
+
+def test_strict_team_lacks_authority(gate):
+    gate.set_policy(profile="strict-team")
+    assert gate().denials == ["head:REQUIREMENT_UNMET", "head:TEAM_AUTHORITY_INCOMPLETE"]
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "denials", "label"),
+    [
+        (SOUND, INVERTED, ["head:CHECK_FAILED"], "new"),
+        (INVERTED, INVERTED, ["head:CHECK_FAILED"], "unchanged"),
+        (INVERTED, f"# Moved down\n\n{INVERTED}", ["head:CHECK_FAILED"], "unchanged"),
+        (
+            INVERTED,
+            f"{INVERTED}| a | b | 2031-01-01 | 2030-01-01 |\n",
+            ["head:CHECK_FAILED"],
+            "changed",
+        ),
+        (INVERTED, SOUND, [], "resolved"),
+        (INVERTED, facts("owner | ops | 03/04/2030 | "), [], "changed"),
+    ],
+    ids=["introduced", "pre-existing", "moved", "one more", "mended", "made unreadable"],
+)
+def test_any_failure_in_the_head_denies_and_none_in_the_base(gate, base, head, denials, label):
+    gate.set_policy(required_invariants=[])
+    gate.base.commit({"memory/owners.md": base})
+    gate.head.commit({"memory/owners.md": head})
+    run = gate()
+    assert run.denials == denials
+    assert run.report["diff"]["checks"]["INV-13"] == label
+
+
+def test_a_required_check_that_is_partial_denies(gate):
+    gate.head.commit({"memory/owners.md": facts("owner | ops | 03/04/2030 | ")})
+    run = gate()
+    assert run.denials == ["head:REQUIREMENT_UNMET"]
+    assert run.report["head"]["checks"]["INV-13"]["status"] == "partial"
+
+
+def test_a_warning_satisfies_a_requirement(gate):
+    gate.set_policy(required_invariants=["INV-3"])
+    gate.head.commit({"note.md": "---\ntitle: [unclosed\n---\n"})
+    run = gate()
+    assert run.denials == []
+    assert run.report["head"]["checks"]["INV-3"]["status"] == "warn"
+
+
+def test_counts_cover_the_findings_that_syn_leaves_out(gate):
+    rows = (f"key{n} | value | 2030-02-01 | 2030-01-01" for n in range(60))
+    gate.head.commit({"many.md": facts(*rows)})
+    assert gate().report["head"]["checks"]["INV-13"]["counts"] == {"inverted-validity": 60}
+
+
+@pytest.mark.parametrize(
+    ("required", "denials"), [([], []), (["INV-3"], ["head:REQUIREMENT_UNMET"])]
+)
+def test_a_check_that_an_older_syn_lacks_is_missing(gate, required, denials):
+    gate.set_policy(required_invariants=required)
+    gate.wrap_syn("del result['checks']['INV-3']", side="*")
+    run = gate()
+    assert run.denials == denials
+    assert "INV-3" in [gap["code"] for gap in run.report["not_assessed"]]
+
+
+@pytest.mark.parametrize(
+    ("base", "same", "denials"),
+    [("a", True, []), ("b", False, ["NAMESPACE_MISMATCH"]), (None, None, [])],
+)
+def test_only_two_ledgers_can_be_compared(gate, base, same, denials):
+    guid = "00000000-0000-4000-8000-00000000000"
+    namespaces = {"base": base and guid + base, "head": guid + "a"}
+    gate.wrap_syn(f"result['namespace'] = {namespaces}[side]", side="*", call="state")
+    run = gate()
+    assert run.denials == denials
+    assert run.report["same_governed_namespace"] is same
+
+
+@pytest.mark.parametrize(
+    ("profile", "denials"),
+    [("strict-local", []), ("strict-team", ["head:TEAM_AUTHORITY_INCOMPLETE"])],
+)
+def test_six_passing_surfaces_meet_strict_local_only(gate, profile, denials):
+    gate.set_policy(profile=profile)
+    body = """
+        passing = result["surfaces"]["storage"]
+        result.update(ok=True, status="pass", surfaces=dict.fromkeys(result["surfaces"], passing))
+        code = 0
+    """
+    gate.wrap_syn(body, side="*", call="state")
+    run = gate()
+    assert run.denials == denials
+    assert run.report["strict_requirements_met"] is (not denials)
+
+
+def test_a_ledger_that_syn_cannot_read_is_never_passed(gate):
+    gate.head.commit({f".syn/ledger/{'0' * 64}.json": '{"format": 999}'})
+    run = gate()
+    assert (run.exit_code, run.denials) == (3, ["head:WORKSPACE_UNSUPPORTED"])
