@@ -1,0 +1,37 @@
+"""The lock files work on any machine: they pin by hash, and name no path and no mirror."""
+
+import re
+
+import pytest
+
+
+def requirements(path):
+    """Each requirement on one line, with its hashes."""
+    lines = path.read_text().replace("\\\n", "").splitlines()
+    return [line for line in map(str.strip, lines) if line and not line.startswith("#")]
+
+
+def names(path):
+    return {re.match(r"[\w.-]+", line)[0] for line in requirements(path)}
+
+
+def test_every_python_requirement_is_pinned_by_version_and_hash(checkout):
+    locked = requirements(checkout / "requirements-dev.txt")
+    assert locked
+    for line in locked:
+        assert re.fullmatch(r"[\w.-]+==[\w.]+( ; .+?)?( +--hash=sha256:[0-9a-f]{64})+", line)
+
+
+def test_the_python_lock_covers_its_input(checkout):
+    assert names(checkout / "requirements-dev.in") <= names(checkout / "requirements-dev.txt")
+
+
+@pytest.mark.parametrize("name", ["requirements-dev.in", "requirements-dev.txt"])
+def test_the_python_lock_names_no_path_or_address(checkout, name):
+    assert "/" not in (checkout / name).read_text()
+
+
+def test_the_cargo_lock_names_only_the_default_registry(checkout):
+    lines = (checkout / "native_probe/Cargo.lock").read_text().splitlines()
+    (source,) = {line for line in lines if "/" in line}
+    assert re.fullmatch(r'source = "registry\+https://[\w.]+/rust-lang/crates\.io-index"', source)

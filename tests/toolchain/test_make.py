@@ -1,0 +1,185 @@
+"""The Makefile and the CI script, as a newcomer and as a contributor meet them."""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from repositories import Link, Repository, facts
+
+SOUND = facts("owner | ops | 2030-01-01 | 2030-02-01")
+INVERTED = facts("owner | ops | 2030-02-01 | 2030-01-01")
+
+# A machine with every prerequisite, as shell scripts that only answer for their version.
+EQUIPPED = {
+    "python3": "echo Python 3.10.0",
+    "cargo": "echo cargo 1.200.0",
+    "cc": "",
+    "git": "",
+    "ssh-keygen": "",
+    "uv": "",
+}
+
+
+def write_programs(folder, programs):
+    folder.mkdir()
+    for name, body in programs.items():
+        if body is not None:
+            (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+            (folder / name).chmod(0o755)
+    (folder / "sh").symlink_to("/bin/sh")
+    return folder
+
+
+@pytest.fixture
+def make(checkout, run, tmp_path):
+    """Runs Make in the checkout, with `scratch` for its temporary files."""
+    (tmp_path / "scratch").mkdir()
+
+    def make(*args, env=None, cwd=checkout, **options):
+        env = {"TMPDIR": str(tmp_path / "scratch")} | (env or {})
+        return run(shutil.which("make"), *args, cwd=cwd, env=env, **options)
+
+    return make
+
+
+def test_help_lists_the_targets(make):
+    listed = re.findall(r"^  make (\S+) +\w", make().stdout, re.MULTILINE)
+    assert {"install", "run", "test", "lint", "format", "lock", "generate", "clean"} <= set(listed)
+
+
+@pytest.mark.parametrize(
+    ("target", "change", "cause", "remedy"),
+    [
+        ("run", {"python3": None}, "'python3' was not found", "apt install python3"),
+        ("run", {"python3": "echo Python 3.9.18"}, "3.10 or later", "PYTHON="),
+        ("run", {"python3": '[ "$1" = --version ] && echo Python 3.12.0'}, "virtual", "-venv"),
+        ("run", {"cargo": None}, "'cargo' was not found", "rustup"),
+        ("run", {"cargo": "echo cargo 1.9.0"}, "'cargo' is 1.9", "rustup update"),
+        ("run", {"cc": None}, "C compiler", "build-essential"),
+        ("run", {"git": None}, "git was not found", "apt install git"),
+        ("install", {"cargo": None}, "'cargo' was not found", "rustup"),
+        ("test", {"ssh-keygen": None}, "ssh-keygen was not found", "openssh-client"),
+        ("test-oldest", {"python3.10": "echo Python 3.11.0"}, "3.10 itself", "OLDEST_PYTHON="),
+        ("lint", {"cargo": '[ "$1" != fmt ] && echo cargo 2.0.0'}, "rustfmt", "add rustfmt"),
+        ("lint", {"cargo": '[ "$1" != clippy ] && echo cargo 2.0.0'}, "clippy", "add clippy"),
+        ("format", {"python3": None}, "'python3' was not found", "apt install python3"),
+        ("generate", {"cc": None}, "C compiler", "build-essential"),
+        ("lock", {"uv": None}, "uv was not found", "install uv"),
+    ],
+)
+def test_a_missing_prerequisite_is_named_with_its_remedy(
+    make, tmp_path, target, change, cause, remedy
+):
+    path = write_programs(tmp_path / "bin", EQUIPPED | change)
+    env = {"PATH": str(path), "CC": "cc", "OLDEST_PYTHON": "python3.10"}
+    error, advice, _make_stops = make(target, env=env, succeeds=False).stderr.splitlines()
+    assert cause in error
+    assert remedy in advice
+
+
+def test_all_missing_prerequisites_are_named_at_once(make, tmp_path):
+    env = {"PATH": str(write_programs(tmp_path / "bin", {})), "CC": "cc"}
+    assert make("test", env=env, succeeds=False).stderr.count("To get it:") == 5
+
+
+def test_install_follows_every_change_and_does_nothing_otherwise(
+    make, run, copy_project, create_venv, build_env, tmp_path
+):
+    project = copy_project(tmp_path / "a project")
+    site = create_venv(project / ".venv").parent
+    module, installed = project / "memory_ci/extra.py", site / "memory_ci/extra.py"
+
+    def rebuilds():
+        return "Building" in make("install", cwd=project, env=build_env).stderr
+
+    module.write_text("VALUE = 1\n")
+    assert rebuilds()
+    assert not rebuilds()
+
+    module.write_text("VALUE = 2\n")
+    os.utime(module, (1e9, 1e9))
+    assert rebuilds()
+    assert installed.read_text() == "VALUE = 2\n"
+
+    module.unlink()
+    assert rebuilds()
+    assert not installed.exists()
+
+    (project / ".venv/bin/syn").unlink()
+    assert rebuilds()
+    assert "verify" in run(project / ".venv/bin/syn", "--help", cwd=tmp_path).stdout
+
+    with (project / "native_probe/cli/src/main.rs").open("a") as source:
+        source.write('compile_error!("edited");\n')
+    for _attempt in range(2):
+        assert "edited" in make("install", cwd=project, env=build_env, succeeds=False).stderr
+
+
+def test_run_shows_a_pass_and_a_denial_with_its_details(make, tmp_path):
+    output = make("run", env={"REPO": "an unrelated variable"}).stdout
+    assert re.findall(r"^Memory CI: (\w+)", output, re.MULTILINE) == ["passed", "denied"]
+    for detail in ("contradiction", "memory/owners.md:6", "[value:: finance]"):
+        assert detail in output
+    assert list((tmp_path / "scratch").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("head", "decision", "detail"),
+    [
+        ({"notes.md": "# Notes\n"}, "pass", "comment.md"),
+        ({"AGENTS.md": SOUND, "docs/guide.md": INVERTED}, "deny", "docs/guide.md:3"),
+        ({"CLAUDE.md": Link("AGENTS.md")}, "deny", "'CLAUDE.md'"),
+    ],
+)
+def test_run_judges_the_users_repository_and_leaves_it_alone(
+    make, tmp_path, head, decision, detail
+):
+    repository = Repository.create(tmp_path / 'it\'s "my" $(error no) $HOME', {"AGENTS.md": SOUND})
+    repository.commit(head)
+    before = repository.contents()
+    output = make("run", f"REPO={repository.path}", "BASE=HEAD~1", succeeds=decision == "pass")
+    report = Path(re.search(r"^Report: (.+)$", output.stdout, re.MULTILINE)[1])
+    assert json.loads(report.read_text())["decision"] == decision
+    assert detail in output.stdout
+    assert repository.contents() == before
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        (["REPO={repository}"], "BASE=rev"),
+        (["BASE=main"], "REPO=path"),
+        (["REPO={repository}/missing", "BASE=main"], "no such directory"),
+        (["REPO={repository}", "BASE=nowhere"], "no such commit"),
+    ],
+)
+def test_run_explains_bad_arguments(make, repository, variables, cause):
+    repository.commit({"AGENTS.md": SOUND})
+    arguments = [variable.format(repository=repository.path) for variable in variables]
+    stderr = make("run", *arguments, succeeds=False).stderr
+    assert cause in stderr
+    assert "Traceback" not in stderr
+
+
+def test_this_projects_own_markdown_passes(checkout, run):
+    memory_ci = checkout / ".venv/bin/memory-ci"
+    assert json.loads(run(memory_ci, "check", "--all", "--format=json", cwd=checkout).stdout)["ok"]
+
+
+@pytest.mark.parametrize("failing", ["lint", "test", "test-oldest", None])
+def test_ci_runs_every_step_and_stops_at_a_failure(checkout, run, tmp_path, failing):
+    programs = {
+        "python3.10": "echo Python 3.10.0",
+        "make": f'echo "$1"; [ "$1" != {failing} ]',
+    }
+    path = write_programs(tmp_path / "bin", EQUIPPED | programs)
+    (path / "dirname").symlink_to(shutil.which("dirname"))
+    command = (shutil.which("bash"), checkout / ".ci/run")
+    env = {"PATH": str(path), "CC": "cc"}
+    ran = run(*command, cwd=tmp_path, env=env, succeeds=failing is None).stdout.split()
+    steps = ["lint", "test", "test-oldest"]
+    assert ran == (steps[: steps.index(failing) + 1] if failing else steps)
