@@ -5,7 +5,7 @@ OLDEST_PYTHON ?= python3.10
 export PYTHON OLDEST_PYTHON
 
 BIN := .venv/bin
-OLDEST_VENV := .venv-oldest
+OLDEST_VENV := .venv/oldest
 WORKSPACE := --manifest-path native_probe/Cargo.toml
 REQUIRE := sh scripts/require.sh
 INSTALL := sh scripts/install.sh
@@ -59,7 +59,7 @@ lock: needs-lock ## Rewrite requirements-dev.txt from requirements-dev.in
 		--custom-compile-command "make lock" --output-file requirements-dev.txt requirements-dev.in
 
 clean: ## Remove the virtual environments, build output and caches
-	rm -rf .venv $(OLDEST_VENV) build dist native_probe/target *.egg-info
+	rm -rf .venv build dist native_probe/target *.egg-info
 	rm -rf .hypothesis .mypy_cache .pytest_cache .ruff_cache
 	find memory_ci scripts tests -name __pycache__ -prune -exec rm -rf {} +
 

@@ -46,6 +46,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _run(argv: list[str]) -> int:
+    if sys.stdout is None:
+        return _report(UsageError("standard output is closed; send it to /dev/null instead"))
     try:
         try:
             return _dispatch(argv)

@@ -90,6 +90,10 @@ def test_a_closed_pipe_is_quiet_and_never_a_pass(repository, memory_ci, argument
     assert run.stderr == ""
 
 
+def test_no_standard_output_at_all_is_a_usage_error(refusal):
+    assert "standard output is closed" in refusal("check", preexec_fn=lambda: os.close(1))
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("arguments", [[], ["--base=HEAD"]])
 def test_a_signal_leaves_no_child_and_no_snapshot(
