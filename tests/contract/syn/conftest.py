@@ -1,0 +1,52 @@
+"""Runs `syn` for its JSON, and holds every result to the published schema."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from repositories import Repository
+
+SCHEMAS = Path(__file__).resolve().parents[3] / "docs/schemas"
+
+
+def result_of(run, schema):
+    assert run.stderr == ""
+    result = json.loads(run.stdout)
+    jsonschema.validate(result, json.loads((SCHEMAS / f"{schema}.schema.json").read_text()))
+    assert run.returncode == (0 if result["ok"] else 1)
+    return result
+
+
+@pytest.fixture
+def verify(syn, repository):
+    """Writes files into the repository and verifies it."""
+
+    def run(files, *flags):
+        repository.write(files)
+        return result_of(syn(repository, "verify", "--deep", "--json", *flags), "verification")
+
+    return run
+
+
+@pytest.fixture
+def diff(syn, tmp_path):
+    """Compares a base with the head that `changes` make of it."""
+
+    def run(files, changes, *flags):
+        base, head = Repository.create(tmp_path / "base"), Repository.create(tmp_path / "head")
+        base.write(files)
+        head.write(files | changes)
+        return result_of(syn(head, "diff", base.path, "--deep", "--json", *flags), "verification")
+
+    return run
+
+
+@pytest.fixture
+def state(syn):
+    def run(repository, profile="basic", *flags):
+        run = syn(repository, "state", "verify", "--profile", profile, "--json", *flags)
+        return result_of(run, "state")
+
+    return run

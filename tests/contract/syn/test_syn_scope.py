@@ -1,0 +1,72 @@
+"""What is walked, and where findings are reported."""
+
+import os
+
+import pytest
+
+from repositories import Link, Repository, facts
+
+FAULT = facts("cache | redis | 2028 | 2027")
+
+
+def paths(result):
+    return sorted(finding["path"] for finding in result["findings"])
+
+
+def test_no_file_in_the_workspace_hides_a_document(verify):
+    hiders = dict.fromkeys([".gitignore", ".ignore", ".git/info/exclude"], "*\n")
+    documents = [".cursorrules", ".hidden/b.MD", "c.markdown", "memory/a.md"]
+    assert paths(verify(hiders | dict.fromkeys(documents, FAULT))) == documents
+
+
+def test_dependencies_and_nested_repositories_are_left_out(verify, repository):
+    Repository.create(repository.path / "vendored").write({"a.md": FAULT})
+    result = verify({"web/node_modules/p/a.md": FAULT, ".git/a.md": FAULT, "a.txt": FAULT})
+    assert (paths(result), result["not_assessed"]) == ([], {"submodule": 1})
+
+
+def test_imports_reach_into_dependencies(verify):
+    files = {
+        "CLAUDE.md": "@node_modules/p/a.md @~/mine.md @notes.txt\n",
+        "README.md": "@node_modules/p/unused.md\n",
+        "node_modules/p/a.md": "@b.md\n",
+        "node_modules/p/b.md": FAULT,
+        "node_modules/p/unused.md": FAULT,
+        "notes.txt": FAULT,
+    }
+    result = verify(files, "--scope", "agents")
+    assert (paths(result), result["not_assessed"]) == (
+        ["node_modules/p/b.md"],
+        {"foreign-import": 2},
+    )
+
+
+def test_a_symlink_out_of_the_workspace_is_not_followed(verify, tmp_path):
+    (tmp_path / "outside.md").write_text(FAULT)
+    result = verify({"AGENTS.md": Link("../outside.md"), "up": Link(".."), "b.md": "Fine.\n"})
+    assert "inverted-validity" not in result["checks"]["INV-13"]["reasons"]
+    assert result["not_assessed"] == {"foreign-symlink": 2}
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ([], ["docs/b.md", "memory/a.md"]),
+        (["--scope", "auto"], ["memory/a.md"]),
+        (["--scope", "auto", "--path", "./docs/"], ["docs/b.md"]),
+        (["--path", "doc"], []),
+    ],
+)
+def test_the_scope_decides_where_findings_are_reported(verify, flags, expected):
+    assert paths(verify({"memory/a.md": FAULT, "docs/b.md": FAULT}, *flags)) == expected
+
+
+@pytest.mark.parametrize("chosen", ["a.md", "b.md"])
+def test_a_contradiction_is_reported_on_the_side_in_scope(verify, chosen):
+    files = {"a.md": facts("k | x | 2026 |"), "b.md": facts("k | y | 2027 |")}
+    assert paths(verify(files, "--path", chosen)) == [chosen]
+
+
+def test_odd_names_are_checked_and_told_apart(verify):
+    result = verify(dict.fromkeys(["a\nb.md", "back\\slash.md", "é.md"], FAULT))
+    assert paths(result) == ["a\nb.md", "back\\\\slash.md", os.fsdecode("é.md")]
