@@ -38,25 +38,36 @@ def is_within(path: Path, roots: Iterable[Path]) -> bool:
     """Whether `path`, or any symlink on the way to it, lies in one of `roots`.
 
     A link inside a root counts even if it leads out again, since the root's author chose its
-    target. Directories are compared by identity, which sees through case-blind file systems.
+    target.
     """
-    identities = {_identity(root) for root in roots} - {None}
+    link_folders, destination = _resolve(path)
+    return _any_inside([*link_folders, destination], roots)
 
-    def inside(place: Path) -> bool:
-        return any(_identity(folder) in identities for folder in (place, *place.parents))
 
-    reached, ahead, links = Path("/"), list(path.absolute().parts), 0
-    while ahead and links < _MAX_SYMLINKS:
+def follows_link_in(path: Path, root: Path) -> bool:
+    link_folders, _destination = _resolve(path)
+    return _any_inside(link_folders, [root])
+
+
+def _resolve(path: Path) -> tuple[list[Path], Path]:
+    """The folder of each symlink on the way to `path`, and where the way ends."""
+    reached, ahead = Path("/"), list(path.absolute().parts)
+    link_folders: list[Path] = []
+    while ahead and len(link_folders) < _MAX_SYMLINKS:
         part = ahead.pop(0)
         step = reached.parent if part == ".." else reached / part
-        if not os.path.islink(step):
-            reached = step
-        elif inside(reached):
-            return True
-        else:
+        if os.path.islink(step):
+            link_folders.append(reached)
             ahead[:0] = Path(os.readlink(step)).parts
-            links += 1
-    return inside(reached)
+        else:
+            reached = step
+    return link_folders, reached
+
+
+def _any_inside(places: Iterable[Path], roots: Iterable[Path]) -> bool:
+    """Compares directories by identity, which sees through case-blind file systems."""
+    identities = {_identity(root) for root in roots} - {None}
+    return any(_identity(f) in identities for place in places for f in (place, *place.parents))
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

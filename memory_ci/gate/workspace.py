@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import snapshot
+from .files import follows_link_in
 from .git import Repository, is_commit_id
 from .listing import UNRECORDED, Entry
 from .reasons import Reason, Refusal
@@ -32,6 +33,9 @@ class Workspace:
         repository = Repository.open(directory)
         if on_disk and repository.toplevel is None:
             raise Refusal(Reason.NOT_A_REPOSITORY, "it has no work tree, so it needs `--repo`")
+        # Through such a link, the change would choose which folder is judged.
+        if repository.toplevel and follows_link_in(directory, repository.toplevel):
+            raise Refusal(Reason.SYMLINK, "its own path leads through one in the work tree")
         if repository.resolve("HEAD" if on_disk else revision) != revision:
             detail = "`HEAD` is another commit" if on_disk else "it is not a commit's own id"
             raise Refusal(Reason.REVISION_MISMATCH, detail)

@@ -54,6 +54,13 @@ def test_a_workspace_may_be_a_subdirectory(gate):
     assert report == gate(repo=gate.head.path / "memory").report
 
 
+def test_only_the_caller_may_reach_a_workspace_through_a_symlink(gate):
+    gate.head.commit({"notes": Link("src")})
+    assert gate(head=gate.head.path / "notes").denials == ["head:SYMLINK"]
+    (gate.directory / "alias").symlink_to("head/src")
+    assert gate(head=gate.directory / "alias").denials == []
+
+
 def test_a_repo_folder_may_be_new_but_not_gone(gate):
     without, with_folder = gate.head.revision, gate.head.commit({"new/note.md": ""})
     folder = gate.head.path / "new"
