@@ -5,7 +5,11 @@ import pytest
 from repositories import facts
 
 BAD = "cache | redis | 2028 | 2027"
-PROSE = "The cache sits in front of the search cluster.\nIt is flushed on every deploy, and nightly.\n\n"
+PROSE = """The cache sits in front of the search cluster.
+It is flushed on every deploy, and again each night.
+Nothing in it is the only copy of anything.
+
+"""
 STACKED = "---\na: 1\n---\n---\nb: 2\n---\n"
 
 
