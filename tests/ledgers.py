@@ -7,6 +7,7 @@ Digests, canonical JSON and hand-made entries follow docs/ledger-format.md and s
 import base64
 import hashlib
 import json
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -181,6 +182,16 @@ class Governed(Repository):
     def clone(self, path, *options):
         return Governed(super().clone(path, *options).path, self.executable)
 
+    def copy(self, path):
+        """Unlike a clone, this keeps what is not committed."""
+        return Governed(shutil.copytree(self.path, path, symlinks=True), self.executable)
+
+    def merge(self, other):
+        """Commits both work trees and merges the other in. Where texts conflict, ours stays."""
+        self.commit(message="ours")
+        other.commit(message="theirs")
+        self.git("pull", "--no-rebase", "--no-edit", "--strategy-option=ours", other.path, "HEAD")
+
     def command(self, *args):
         return [str(arg) for arg in (self.executable, "-C", self.path, *args)]
 
@@ -194,6 +205,14 @@ class Governed(Repository):
         run = self.run(*args, **options)
         assert run.returncode == 0, run.stdout + run.stderr
         return run.stdout
+
+    def refusal(self, *args, exit_code=1, **options):
+        """All that a `syn` command prints, which must fail and change nothing."""
+        before = self.contents()
+        run = self.run(*args, **options)
+        assert run.returncode == exit_code, run.stdout + run.stderr
+        assert self.contents() == before
+        return run.stdout + run.stderr
 
     def append(self, *args, **options):
         """The id of the one entry that a `syn` command must add."""
