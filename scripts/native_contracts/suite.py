@@ -1,0 +1,97 @@
+"""Runs the suite in worker processes, sealed off from the caller's settings and from the source."""
+
+import os
+import signal
+import site
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from . import ROOT, SUITE, interpreter
+from .artifacts import Artifacts
+from .events import Event, Kind
+
+# All that is inherited: how to find programs and libraries. PYTEST_ADDOPTS, PYTHONOPTIMIZE,
+# GIT_DIR or SSH_AUTH_SOCK would each change what the tests prove, and that list has no end.
+_INHERITED = ("PATH", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DEVELOPER_DIR")
+_PRIVATE = (
+    "HOME",
+    "TMPDIR",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_DIRS",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_DIRS",
+    "XDG_DATA_HOME",
+    "XDG_RUNTIME_DIR",
+    "XDG_STATE_HOME",
+    "HYPOTHESIS_STORAGE_DIRECTORY",
+    "PYTHONPYCACHEPREFIX",
+)
+
+
+def environment(scratch: Path) -> dict[str, str]:
+    env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    for name in _PRIVATE:
+        env[name] = str(scratch / name.lower())
+        os.mkdir(env[name], mode=0o700)
+    inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return env | {
+        "PYTHONPATH": os.pathsep.join([str(ROOT / "scripts"), *map(os.path.abspath, inherited)]),
+        "PYTHONUSERBASE": site.getuserbase(),  # The tools may be installed under the real HOME.
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+
+
+def run(
+    python: str, artifacts: Artifacts, env: Mapping[str, str], scratch: Path, jobs: int
+) -> list[Event]:
+    env = {**env, "MEMORY_CI_SYN": str(artifacts.syn), "MEMORY_CI_PROBE": str(artifacts.probe)}
+    claims = scratch / "claims"
+    claims.mkdir()
+    folders = [scratch / str(number) for number in range(jobs)]
+    with ExitStack() as stack:
+        workers = [stack.enter_context(_worker(python, env, folder, claims)) for folder in folders]
+        exit_codes = [worker.wait() for worker in workers]
+    return [event for pair in zip(folders, exit_codes, strict=True) for event in _events(*pair)]
+
+
+@contextmanager
+def _worker(
+    python: str, env: Mapping[str, str], folder: Path, claims: Path
+) -> Iterator[subprocess.Popen[bytes]]:
+    folder.mkdir()
+    (folder / "events").touch()
+    command = [python, *interpreter.OPTIONS, "-m", "native_contracts.worker"]
+    command += [str(folder / "events"), str(claims)]
+    command += ["-c", "pyproject.toml", "-p", "no:cacheprovider", f"--basetemp={folder / 'tmp'}"]
+    # Configured options could select among the tests before any is seen to be collected.
+    command += ["--override-ini=addopts=", "--strict-markers", "--tb=short", SUITE]
+    with (folder / "log").open("wb") as log:
+        worker = subprocess.Popen(
+            command,
+            cwd=ROOT,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        yield worker
+    finally:
+        if worker.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(worker.pid, signal.SIGKILL)
+            worker.wait()
+
+
+def _events(folder: Path, exit_code: int) -> list[Event]:
+    # What follows the last newline is an event that was cut short, or nothing.
+    *lines, _ = (folder / "events").read_text(encoding="utf-8").split("\n")
+    events = [Event.from_line(line) for line in lines]
+    explained = exit_code == 1 and any(event.kind.is_fault for event in events)
+    if exit_code != 0 and not explained:
+        log = (folder / "log").read_text(encoding="utf-8", errors="replace")
+        events.append(Event(Kind.CRASHED, f"pytest, with exit code {exit_code}", log))
+    return events
