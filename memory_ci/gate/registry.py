@@ -18,6 +18,12 @@ INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {
         "bad-frontmatter": "warn",
         "stacked-frontmatter": "warn",
     }),
+    "INV-9": ("hidden text", {
+        "hidden-text": "fail",
+    }),
+    "INV-10": ("secrets", {
+        "private-key": "fail",
+    }),
     "INV-13": ("facts", {
         "inverted-validity": "fail",
         "contradiction": "fail",
@@ -29,24 +35,84 @@ INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {
 SURFACES: dict[str, dict[str, str]] = {
     "storage": {
         "pending-transaction": "fail",
+        "altered-entry": "fail",
+        "malformed-entry": "fail",
+        "unsupported-format": "fail",
+        "malformed-receipt": "fail",
+        "orphan-receipt": "fail",
+        "stray-file": "fail",
     },
     "transitions": {
+        "unjournaled-drift": "fail",
+        "fork": "fail",
+        "struck-fact": "fail",
+        "ungoverned-reference": "fail",
+        "missing-entry": "fail",
+        "no-baseline": "fail",
+        "second-baseline": "fail",
+        "foreign-entry": "fail",
+        "bad-transition": "fail",
+        "unpinned-checkpoint": "fail",
+        "missing-checkpoint": "fail",
+        "assumed-checkpoint": "warn",
     },
     "receipts": {
+        "invalid-signature": "fail",
     },
     "trust_freshness": {
+        "invalid-trust": "fail",
+        "trust-pin-mismatch": "fail",
+        "trust-namespace": "fail",
+        "trust-expired": "fail",
+        "trust-expiring": "warn",
     },
     "identity": {
+        "unknown-signer": "fail",
+        "retired-key": "fail",
+        "outside-grant": "fail",
     },
     "witness": {
+        "invalid-witness": "fail",
+        "witness-namespace": "fail",
+        "rollback": "fail",
     },
 }
+
+# The same for the checks that run beside the surfaces.
+STATE_CHECKS: dict[str, dict[str, str]] = {
+    "authority": {
+        "no-authority-rule": "fail",
+        "weak-authority-rule": "fail",
+        "threshold-unmet": "fail",
+        "no-audit-witness": "fail",
+    },
+    "history": {
+        "namespace-mismatch": "fail",
+        "ledger-removed": "fail",
+        "entry-removed": "fail",
+        "receipt-removed": "fail",
+    },
+}
+
+ENTRY_KINDS = (
+    "baseline",
+    "change",
+    "scope",
+    "reject",
+    "reinstate",
+    "checkpoint",
+)
 
 # Why an aggregate is `skip` or `partial`, or why something counts as unassessed.
 GAPS: dict[str, str] = {
     "no-index": "there is no index to compare",
     "needs-deep": "facts are checked only with --deep",
     "legacy-workspace": "the workspace has no ledger",
+    "no-receipts": "no entry is signed",
+    "no-trust": "no usable trust file was given",
+    "no-witness": "no witness was given",
+    "unsigned-entry": "entries without a valid receipt",
+    "untrusted-receipt": "entries signed only by keys that no trust file vouches for",
     "undated-fact": "facts whose validity could not be read",
     "unread-file": "documents and folders that could not be read",
     "placeholder": "facts with template placeholders",

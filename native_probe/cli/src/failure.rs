@@ -2,6 +2,8 @@
 
 use std::io;
 
+use syn_core::ledger::admit::Rejection;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Pass = 0,
@@ -23,6 +25,10 @@ pub enum Failure {
     Workspace(#[from] syn_workspace::Error),
     #[error("{0}")]
     Denied(String),
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Rejected(#[from] Rejection),
     #[error("cannot write the result: {0}")]
     Output(#[from] io::Error),
 }
@@ -31,9 +37,20 @@ impl Failure {
     pub fn exit(&self) -> Exit {
         use syn_workspace::Error;
         match self {
-            Self::Denied(_) | Self::Workspace(Error::NotAFolder(_)) => Exit::Denied,
-            Self::Workspace(Error::NotAWorkspace { .. }) => Exit::Usage,
-            Self::Workspace(Error::BadSnapshot { .. } | Error::HasLedger) => Exit::Unsupported,
+            Self::Rejected(Rejection { guard: 2, .. })
+            | Self::Workspace(Error::BadSnapshot { .. }) => Exit::Unsupported,
+            Self::Denied(_)
+            | Self::Rejected(_)
+            | Self::Workspace(Error::NotAFolder(_) | Error::Conflict(_) | Error::BadPlan(_)) => {
+                Exit::Denied
+            }
+            Self::Usage(_)
+            | Self::Workspace(
+                Error::NotAWorkspace { .. }
+                | Error::Input { .. }
+                | Error::ReadOnly
+                | Error::Git { .. },
+            ) => Exit::Usage,
             Self::Workspace(Error::Io { .. } | Error::Index(_)) | Self::Output(_) => Exit::Internal,
         }
     }

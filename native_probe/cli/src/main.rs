@@ -1,15 +1,19 @@
 //! The `syn` executable. It parses arguments, runs one command, and maps the result to an exit code.
 
+mod arguments;
 mod commands;
 mod failure;
 mod render;
+mod signing;
+mod writer;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{Command, Context};
+use arguments::Context;
+use commands::Command;
 use failure::{Exit, Failure};
 
 /// Verifies the memory that coding agents keep in a repository. Offline and deterministic.
@@ -44,9 +48,9 @@ fn main() -> ExitCode {
 
 fn run(context: &Context, command: &Command) -> Result<Exit, Failure> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    let exit = command.run(context, &mut out)?;
+    let exit = command.run(context, &mut out);
     out.flush()?;
-    Ok(exit)
+    exit
 }
 
 /// Unlike `eprintln!`, this does not panic when stderr is closed.

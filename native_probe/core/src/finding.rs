@@ -133,11 +133,25 @@ impl Outcome {
         }
     }
 
+    pub(crate) fn fails(&self) -> bool {
+        self.findings.iter().any(|finding| finding.code.severity == Severity::Fail)
+    }
+
+    pub(crate) fn failures(self) -> impl Iterator<Item = Finding> {
+        self.findings.into_iter().filter(|finding| finding.code.severity == Severity::Fail)
+    }
+
     pub(crate) fn merge(mut self, other: Self) -> Self {
         self.findings.extend(other.findings);
         for (why, count) in other.gaps {
             self.leave_out(why, count);
         }
         self
+    }
+}
+
+impl FromIterator<Finding> for Outcome {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        Self { findings: findings.into_iter().collect(), gaps: BTreeMap::new() }
     }
 }

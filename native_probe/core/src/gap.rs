@@ -29,6 +29,11 @@ gaps! {
     NO_INDEX = "no-index", Skip, "there is no index to compare";
     NEEDS_DEEP = "needs-deep", Skip, "facts are checked only with --deep";
     LEGACY_WORKSPACE = "legacy-workspace", Skip, "the workspace has no ledger";
+    NO_RECEIPTS = "no-receipts", Skip, "no entry is signed";
+    NO_TRUST = "no-trust", Skip, "no usable trust file was given";
+    NO_WITNESS = "no-witness", Skip, "no witness was given";
+    UNSIGNED_ENTRY = "unsigned-entry", Partial, "entries without a valid receipt";
+    UNTRUSTED_RECEIPT = "untrusted-receipt", Partial, "entries signed only by keys that no trust file vouches for";
     UNDATED_FACT = "undated-fact", Partial, "facts whose validity could not be read";
     UNREAD_FILE = "unread-file", Partial, "documents and folders that could not be read";
     PLACEHOLDER = "placeholder", Counted, "facts with template placeholders";

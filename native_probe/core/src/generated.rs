@@ -5,10 +5,11 @@ use expect_test::expect_file;
 
 use crate::finding::Code;
 use crate::gap;
+use crate::ledger::{admit::Verdict, entry::KINDS, proposal::Proposal};
 use crate::location::{self, Kind, LOCATIONS, Place};
 use crate::report::PROTOCOL_VERSION;
 use crate::rules::RULES;
-use crate::state::{SURFACES, State};
+use crate::state::{STATE_CHECKS, SURFACES, State};
 use crate::verify::Verification;
 
 fn check(path: &str, content: &str) {
@@ -27,8 +28,11 @@ fn python_registry() {
     let invariants = lines(RULES, |rule| {
         format!("    {:?}: ({:?}, {{\n{}    }}),", rule.id, rule.title, severities(rule.codes))
     });
-    let surfaces =
-        lines(SURFACES, |(name, codes)| format!("    {name:?}: {{\n{}    }},", severities(codes)));
+    let checks = |checks: &[(&str, &[&Code])]| {
+        lines(checks, |(name, codes)| format!("    {name:?}: {{\n{}    }},", severities(codes)))
+    };
+    let (surfaces, state_checks) = (checks(SURFACES), checks(STATE_CHECKS));
+    let kinds = lines(KINDS, |kind| format!("    {kind:?},"));
     let gaps = lines(gap::ALL, |gap| format!("    {:?}: {:?},", gap.name, gap.meaning));
     let names = lines(
         [
@@ -55,6 +59,13 @@ INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {{
 SURFACES: dict[str, dict[str, str]] = {{
 {surfaces}}}
 
+# The same for the checks that run beside the surfaces.
+STATE_CHECKS: dict[str, dict[str, str]] = {{
+{state_checks}}}
+
+ENTRY_KINDS = (
+{kinds})
+
 # Why an aggregate is `skip` or `partial`, or why something counts as unassessed.
 GAPS: dict[str, str] = {{
 {gaps}}}
@@ -78,6 +89,8 @@ fn schema<T: schemars::JsonSchema>(name: &str) {
 fn json_schemas() {
     schema::<Verification>("verification");
     schema::<State>("state");
+    schema::<Proposal>("proposal");
+    schema::<Verdict>("verdict");
 }
 
 fn code_table(codes: &[&Code]) -> String {
@@ -98,6 +111,9 @@ fn code_table(codes: &[&Code]) -> String {
 fn rule_reference() {
     let rules =
         lines(RULES, |rule| format!("## {} {}\n\n{}", rule.id, rule.title, code_table(rule.codes)));
+    let surfaces = lines(SURFACES.iter().chain(STATE_CHECKS), |(name, codes)| {
+        format!("### {name}\n\n{}", code_table(codes))
+    });
     let gaps = lines(gap::ALL, |gap| {
         let effect = match gap.effect {
             gap::Effect::Skip => "the check is `skip`",
@@ -114,7 +130,11 @@ fn rule_reference() {
 A `fail` is never right, and always denies. A warning denies under `--strict`; one marked \* also denies in
 `memory-ci check --base` when the change introduces it. A code never changes its meaning.
 
-{rules}## What is not assessed
+{rules}## Surfaces
+
+These belong to a workspace with a [ledger](ledger.md).
+
+{surfaces}## What is not assessed
 
 | Reason | Meaning | Effect |
 | --- | --- | --- |

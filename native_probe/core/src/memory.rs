@@ -16,6 +16,8 @@ pub struct Memory {
     pub documents: BTreeMap<RepoPath, Arc<Document>>,
     /// The documents that could not be read, and why.
     pub unreadable: BTreeMap<RepoPath, String>,
+    /// Files in dependency folders that were read only because something leads to them.
+    pub borrowed: HashSet<RepoPath>,
 }
 
 impl Memory {
@@ -117,6 +119,21 @@ impl Memory {
 
     pub fn document(&self, path: &RepoPath) -> Option<&Document> {
         self.documents.get(path).map(Arc::as_ref)
+    }
+
+    /// A document, unless it belongs to a dependency.
+    pub fn own_document(&self, path: &RepoPath) -> Option<&Document> {
+        self.document(path).filter(|_| !self.borrowed.contains(path))
+    }
+
+    /// Puts another document at `path`, or none.
+    pub(crate) fn replace(&mut self, path: &RepoPath, document: Option<Arc<Document>>) {
+        if let Some(document) = document {
+            self.tree.insert(path.clone(), Node::File);
+            self.documents.insert(path.clone(), document);
+        } else if self.documents.remove(path).is_some() {
+            self.tree.remove(path);
+        }
     }
 }
 

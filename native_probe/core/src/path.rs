@@ -4,6 +4,12 @@ use std::borrow::Borrow;
 use std::fmt::{self, Write as _};
 use std::sync::Arc;
 
+use crate::location::CONTROL_FOLDER;
+
+const MAX_NAME_BYTES: usize = 255;
+/// What macOS allows.
+const MAX_PATH_BYTES: usize = 1024;
+
 /// A path relative to the workspace's root, with `/` between its parts. The root is empty.
 ///
 /// A name can be any bytes. One that is not UTF-8 is held with `\xNN` escapes, and a backslash is
@@ -86,8 +92,24 @@ impl RepoPath {
         folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
+    /// Whether this can name a file of the workspace, and only in this way: it has no `.` or `..`,
+    /// fits any file system, and lies outside `.git` and `.syn`.
+    pub fn is_plain(&self) -> bool {
+        let bytes = self.to_bytes();
+        let is_name = |part: &[u8]| {
+            !matches!(part, b"" | b"." | b"..")
+                && part.len() <= MAX_NAME_BYTES
+                && !part.eq_ignore_ascii_case(b".git")
+        };
+        bytes.len() <= MAX_PATH_BYTES
+            && !bytes.contains(&0)
+            && bytes.split(|&byte| byte == b'/').all(is_name)
+            && self.parts().next().is_some_and(|first| !first.eq_ignore_ascii_case(CONTROL_FOLDER))
+            && Self::from_bytes(&bytes) == *self
+    }
+
     /// Joins parts that were taken from other `RepoPath`s, and so are escaped already.
-    pub(crate) fn from_escaped(path: &str) -> Self {
+    pub fn from_escaped(path: &str) -> Self {
         Self(path.into())
     }
 }
@@ -113,6 +135,13 @@ impl fmt::Display for RepoPath {
 impl serde::Serialize for RepoPath {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.0)
+    }
+}
+
+/// The path may be anything. See [`RepoPath::is_plain`].
+impl<'de> serde::Deserialize<'de> for RepoPath {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|path| Self(path.into()))
     }
 }
 

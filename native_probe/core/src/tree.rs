@@ -41,6 +41,10 @@ impl Tree {
         self.0.insert(path, node);
     }
 
+    pub(crate) fn remove(&mut self, path: &RepoPath) {
+        self.0.remove(path);
+    }
+
     pub fn get(&self, path: &str) -> Option<&Node> {
         self.0.get(path)
     }

@@ -9,11 +9,13 @@ use crate::compare::{self, Renames};
 use crate::finding::{Outcome, Severity};
 use crate::gap::{self, Effect};
 use crate::index::Index;
+use crate::ledger::Ledger;
 use crate::location;
 use crate::memory::Memory;
 use crate::report::{self, Aggregate, Change, Detail, PROTOCOL_VERSION};
 use crate::rules::{RULES, Subject};
 use crate::scope::{Scope, Selection};
+use crate::state;
 use crate::tree::{Node, Target};
 
 #[derive(Clone, Debug)]
@@ -24,13 +26,32 @@ pub struct Options {
     pub strict: bool,
     /// How many findings of each invariant to list.
     pub details: usize,
+    /// Whether to read the index.
+    pub index: bool,
+    /// Whether to check that the ledger is consistent.
+    pub ledger: bool,
 }
 
-/// A workspace with its index.
+/// The defaults of `syn verify`.
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            selection: Selection::default(),
+            deep: false,
+            strict: false,
+            details: report::DEFAULT_DETAILS,
+            index: true,
+            ledger: false,
+        }
+    }
+}
+
+/// A workspace, with its ledger if that is to be checked too.
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
     pub memory: &'a Memory,
     pub index: &'a Index,
+    pub ledger: Option<&'a Ledger>,
 }
 
 /// The result of `syn verify` and `syn diff`.
@@ -49,6 +70,9 @@ pub struct Verification {
     /// The scope in words.
     #[serde(skip)]
     pub scope: &'static str,
+    /// How many findings there are of each severity, listed or not.
+    #[serde(skip)]
+    pub totals: BTreeMap<Severity, usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -72,10 +96,13 @@ impl Options {
     }
 }
 
+/// The outcome of each check, by its name.
+type Outcomes = BTreeMap<&'static str, Outcome>;
+
 pub fn verify(side: Side, options: &Options) -> Verification {
     let scope = Scope::new(side.memory, &options.selection);
     let subject = subject(side, &scope, options);
-    conclude(&subject, run(&subject), options, |_, _| None)
+    conclude(&subject, run(&subject, side.ledger, None), options, |_, _| None)
 }
 
 /// Verifies the head, and labels each finding by whether the base had it.
@@ -86,15 +113,15 @@ pub fn diff(base: Side, head: Side, options: &Options) -> Verification {
     head_scope.widen(&base_scope, |path| renames.in_head(path));
     base_scope.widen(&head_scope, |path| renames.in_base(path));
 
-    let subject_of_head = subject(head, &head_scope, options);
-    let (before, after) =
-        rayon::join(|| run(&subject(base, &base_scope, options)), || run(&subject_of_head));
-    conclude(&subject_of_head, after, options, |rule, outcome| {
-        Some(compare::label(
-            (base.memory, &before[rule].findings),
-            (head.memory, &outcome.findings),
-            &renames,
-        ))
+    let (of_base, of_head) =
+        (subject(base, &base_scope, options), subject(head, &head_scope, options));
+    let (before, after) = rayon::join(
+        || run(&of_base, base.ledger, None),
+        || run(&of_head, head.ledger, base.ledger),
+    );
+    conclude(&of_head, after, options, |check, outcome| {
+        let old = before.get(check).map_or(&[][..], |outcome| &outcome.findings);
+        Some(compare::label((base.memory, old), (head.memory, &outcome.findings), &renames))
     })
 }
 
@@ -102,29 +129,40 @@ fn subject<'a>(side: Side<'a>, scope: &'a Scope, options: &Options) -> Subject<'
     Subject { memory: side.memory, index: side.index, scope, deep: options.deep }
 }
 
-/// The outcome of each rule, in the registry's order.
-fn run(subject: &Subject) -> Vec<Outcome> {
-    RULES.par_iter().map(|rule| (rule.run)(subject).sorted()).collect()
+fn run(subject: &Subject, ledger: Option<&Ledger>, base: Option<&Ledger>) -> Outcomes {
+    let mut outcomes: Outcomes =
+        RULES.par_iter().map(|rule| (rule.id, (rule.run)(subject).sorted())).collect();
+    for (check, mut outcome) in
+        ledger.into_iter().flat_map(|ledger| state::consistency(ledger, subject.memory, base))
+    {
+        outcome.findings.retain(|finding| {
+            !location::is_document(&finding.place.path)
+                || subject.scope.reaches_into(&finding.place.path)
+        });
+        outcomes.insert(check, outcome.sorted());
+    }
+    outcomes
 }
 
 fn conclude(
     subject: &Subject,
-    outcomes: Vec<Outcome>,
+    outcomes: Outcomes,
     options: &Options,
-    label: impl Fn(usize, &Outcome) -> Option<Vec<Change>>,
+    label: impl Fn(&str, &Outcome) -> Option<Vec<Change>>,
 ) -> Verification {
     let mut gaps = beyond_the_workspace(subject).gaps;
-    let (mut checks, mut findings) = (BTreeMap::new(), Vec::new());
-    for (position, (rule, outcome)) in RULES.iter().zip(outcomes).enumerate() {
+    let (mut checks, mut findings, mut totals) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
+    for (check, outcome) in outcomes {
         gaps.extend(outcome.gaps.iter().filter(|(gap, _)| gap.effect != Effect::Skip));
-        let labels = label(position, &outcome).unwrap_or_default();
-        let (aggregate, mut details) = outcome.summarise(rule.id);
+        let labels = label(check, &outcome).unwrap_or_default();
+        let (aggregate, mut details) = outcome.summarise(check);
         for (detail, change) in details.iter_mut().zip(labels) {
             detail.change = Some(change);
         }
-        checks.insert(rule.id, aggregate);
+        checks.insert(check, aggregate);
         findings.extend(details);
     }
+    findings.iter().for_each(|detail| *totals.entry(detail.severity).or_default() += 1);
     let ok = !findings.iter().any(|detail| options.denies(detail));
     let omitted = report::arrange(&mut findings, options.details);
     let coverage = Coverage {
@@ -143,6 +181,7 @@ fn conclude(
         coverage,
         not_assessed,
         scope,
+        totals,
     }
 }
 

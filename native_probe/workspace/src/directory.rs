@@ -66,14 +66,17 @@ impl Directory {
         Ok(listing)
     }
 
-    /// Looks up a path that the walk passed over. Gives the file, or the symlink on the way to it.
+    /// Looks up a path that the walk passed over. Gives the file, or what blocks the way to it.
     pub fn find(&self, path: &RepoPath) -> Option<(RepoPath, Node)> {
+        if !path.is_plain() {
+            return None;
+        }
         let mut at = PathBuf::new();
         for part in os_path(path).components() {
             if at.components().next().is_some()
                 && self.root.join(&at).join(".git").symlink_metadata().is_ok()
             {
-                return None;
+                return Some((repo_path(&at), Node::Submodule));
             }
             at.push(part);
             let full = self.root.join(&at);
@@ -86,13 +89,17 @@ impl Directory {
     }
 
     pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {
-        let (file, size) = open_regular(&self.root.join(os_path(path)))?;
-        within(limit, size)?;
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        file.take(limit + 1).read_to_end(&mut bytes)?;
-        within(limit, bytes.len() as u64)?;
-        Ok(bytes)
+        read_regular(&self.root.join(os_path(path)), limit)
     }
+}
+
+pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, size) = open_regular(path)?;
+    within(limit, size)?;
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    within(limit, bytes.len() as u64)?;
+    Ok(bytes)
 }
 
 /// Opens a file and gives its size, without following a symlink or waiting on a FIFO.

@@ -10,8 +10,18 @@ pub enum Error {
     NotAWorkspace { path: PathBuf, source: std::io::Error },
     #[error("{} is not a snapshot that this version can read: {why}", shown(path))]
     BadSnapshot { path: PathBuf, why: &'static str },
-    #[error("this workspace has a ledger, which this version of syn cannot verify")]
-    HasLedger,
+    #[error("cannot read {what} {}: {source}", shown(path))]
+    Input { what: &'static str, path: PathBuf, source: std::io::Error },
+    #[error("a snapshot cannot be written to")]
+    ReadOnly,
+    #[error("git {command} failed: {why}")]
+    Git { command: &'static str, why: String },
+    #[error("{} was edited during the write, and is left as it is; move it aside and run `syn recover`", shown(.0))]
+    Conflict(PathBuf),
+    #[error(
+        "the pending write cannot be completed: {0}; delete .syn/pending, then see `syn status`"
+    )]
+    BadPlan(String),
     #[error("{} is not a real folder, so nothing is written through it; remove it first", shown(.0))]
     NotAFolder(PathBuf),
     #[error("cannot {action} {}: {source}", shown(path))]

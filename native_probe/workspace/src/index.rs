@@ -10,13 +10,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
-use syn_core::index::{self, FactRow, Index, Rows};
+use syn_core::index::{self, FactRow, INDEX_PATH, Index, Rows};
 use syn_core::location::CONTROL_FOLDER;
 use syn_core::memory::Memory;
 use syn_core::printable::escape;
 
 use crate::directory::open_regular;
 use crate::error::Doing;
+use crate::transaction::{GITIGNORE, make_folders};
 use crate::{Error, Workspace};
 
 const FORMAT: u32 = 1;
@@ -31,8 +32,6 @@ const TABLES: [(&str, &str); 2] = [
          valid_from TEXT, valid_to TEXT, supersedes TEXT, superseded_by TEXT)",
     ),
 ];
-const GITIGNORE: &str =
-    "index.sqlite*\npending/\nlock\n!ledger/\n!ledger/*\n!receipts/\n!receipts/*\n";
 
 /// Reads the workspace's index, and leaves its files as they are.
 pub fn read(workspace: &Workspace) -> Result<Index, Error> {
@@ -103,10 +102,29 @@ fn rows(path: &Path) -> rusqlite::Result<Index> {
 /// Builds the index afresh and moves it into place, so that readers see the old one or the new.
 pub fn write(workspace: &Workspace, memory: &Memory) -> Result<(), Error> {
     if let Some(root) = workspace.root() {
-        prepare_control_folder(&root.join(CONTROL_FOLDER))?;
+        make_folders(root, CONTROL_FOLDER)?;
+        let (name, content) = GITIGNORE;
+        match File::create_new(root.join(name)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            created => created
+                .and_then(|mut file| file.write_all(content.as_bytes()))
+                .doing("write", &root.join(name))?,
+        }
     }
     let path = workspace.index_path();
-    let folder = path.parent().unwrap_or(Path::new("."));
+    build(&path, path.parent().unwrap_or(Path::new(".")), memory)
+}
+
+/// Rebuilds the index of the workspace at `root`, if it has one. `scratch` takes the draft.
+pub(crate) fn refresh(root: &Path, scratch: &Path) -> Result<(), Error> {
+    let path = root.join(INDEX_PATH);
+    if path.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    build(&path, scratch, &Workspace::directory(root)?.memory([], None))
+}
+
+fn build(path: &Path, folder: &Path, memory: &Memory) -> Result<(), Error> {
     let mut builder = tempfile::Builder::new();
     let file = builder
         .prefix("index.sqlite.")
@@ -115,13 +133,13 @@ pub fn write(workspace: &Workspace, memory: &Memory) -> Result<(), Error> {
     let file = file.doing("write in", folder)?;
     fill(file.path(), memory)?;
     // SQLite would replay the old database's log into the new one.
-    for stale in ["-wal", "-shm", "-journal"].map(|suffix| beside(&path, suffix)) {
+    for stale in ["-wal", "-shm", "-journal"].map(|suffix| beside(path, suffix)) {
         match fs::remove_file(&stale) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             removed => removed.doing("remove", &stale)?,
         }
     }
-    file.persist(&path).map(drop).doing("write", &path)
+    file.persist(path).map(drop).doing("write", path)
 }
 
 fn fill(path: &Path, memory: &Memory) -> rusqlite::Result<()> {
@@ -157,24 +175,6 @@ fn fill(path: &Path, memory: &Memory) -> rusqlite::Result<()> {
         }
     }
     transaction.commit()
-}
-
-/// Creates `.syn/` with the `.gitignore` that keeps the index out of Git.
-fn prepare_control_folder(folder: &Path) -> Result<(), Error> {
-    match fs::create_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-        created => created.doing("create", folder)?,
-    }
-    if !folder.symlink_metadata().doing("read", folder)?.is_dir() {
-        return Err(Error::NotAFolder(folder.into()));
-    }
-    let ignore = folder.join(".gitignore");
-    match File::create_new(&ignore) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        created => created
-            .and_then(|mut file| file.write_all(GITIGNORE.as_bytes()))
-            .doing("write", &ignore),
-    }
 }
 
 fn beside(database: &Path, suffix: &str) -> PathBuf {

@@ -4,9 +4,13 @@
 
 mod directory;
 mod error;
+pub mod git;
 pub mod index;
+mod judge;
 mod load;
 mod snapshot;
+pub mod transaction;
 
 pub use error::Error;
+pub use judge::{Inspection, read_input};
 pub use load::Workspace;

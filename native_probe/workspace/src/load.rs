@@ -1,6 +1,6 @@
 //! Loads a directory or a snapshot into the form that the rules see, parsing in parallel.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use syn_core::digest::Digest;
 use syn_core::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::index::INDEX_PATH;
+use syn_core::ledger::{self, Ledger, MAX_ENTRY_BYTES};
 use syn_core::location;
 use syn_core::memory::Memory;
 use syn_core::path::RepoPath;
@@ -31,32 +32,37 @@ enum Source {
 impl Workspace {
     pub fn directory(root: &Path) -> Result<Self, Error> {
         let directory = Directory { root: root.into() };
-        let tree = directory.walk()?;
-        Self::new(Source::Directory(directory), tree)
+        Ok(Self { tree: directory.walk()?, source: Source::Directory(directory) })
     }
 
     pub fn snapshot(folder: &Path) -> Result<Self, Error> {
         let (snapshot, tree) = Snapshot::open(folder)?;
-        Self::new(Source::Snapshot(snapshot), tree)
+        Ok(Self { source: Source::Snapshot(snapshot), tree })
     }
 
-    fn new(source: Source, tree: Tree) -> Result<Self, Error> {
-        if syn_core::state::has_ledger(&tree) {
-            Err(Error::HasLedger)
-        } else {
-            Ok(Self { source, tree })
-        }
-    }
-
-    pub fn tree(&self) -> &Tree {
-        &self.tree
+    pub fn ledger(&self) -> Ledger {
+        let read = |(path, node): (&RepoPath, &Node)| match node {
+            Node::File => ledger::File::parse(
+                path,
+                self.read(path, MAX_ENTRY_BYTES).map_err(|error| error.to_string()),
+            ),
+            _ => ledger::File::parse(path, Err("it is not a regular file".into())),
+        };
+        Ledger::new(
+            &self.tree,
+            Ledger::paths(&self.tree).into_par_iter().map(read).collect::<Vec<_>>(),
+        )
     }
 
     /// Reads and parses every document.
     ///
-    /// `base` is the other side of a comparison. Documents that it has too are parsed only once,
-    /// and those of its files that lie in dependency folders are looked for here as well.
-    pub fn memory(&self, base: Option<&Memory>) -> Memory {
+    /// `known` are paths that belong to the workspace even if they lie in a dependency folder.
+    /// `base` is the other side of a comparison: documents that it has too are parsed only once.
+    pub fn memory<'a>(
+        &self,
+        known: impl IntoIterator<Item = &'a RepoPath>,
+        base: Option<&Memory>,
+    ) -> Memory {
         let mut memory = Memory { tree: self.tree.clone(), ..Memory::default() };
         let files = self
             .tree
@@ -68,7 +74,10 @@ impl Workspace {
             memory.insert(path.clone(), document);
         }
         if let Source::Directory(directory) = &self.source {
-            self.enter_dependencies(directory, &mut memory, base);
+            let known: HashSet<_> =
+                known.into_iter().filter(|path| location::in_dependency_folder(path)).collect();
+            self.add(known.into_iter().filter_map(|path| directory.find(path)), &mut memory, base);
+            self.borrow_imports(directory, &mut memory, base);
         }
         memory
     }
@@ -83,42 +92,44 @@ impl Workspace {
         })
     }
 
-    /// Adds the files in dependency folders that the base has or that instructions import.
-    fn enter_dependencies(
+    fn add(
         &self,
-        directory: &Directory,
+        found: impl IntoIterator<Item = (RepoPath, Node)>,
         memory: &mut Memory,
         base: Option<&Memory>,
     ) {
-        let of_base = base.iter().flat_map(|base| base.tree.iter()).map(|(path, _)| path.clone());
-        let mut wanted: Vec<RepoPath> = of_base.filter(location::in_dependency_folder).collect();
-        let mut asked = HashSet::new();
+        for (path, node) in found {
+            if node == Node::File && location::is_document(&path) {
+                memory.insert(path.clone(), self.document(&path, base));
+            }
+            memory.tree.insert(path, node);
+        }
+    }
+
+    /// Adds the files in dependency folders that instructions import or symlinks lead to.
+    fn borrow_imports(&self, directory: &Directory, memory: &mut Memory, base: Option<&Memory>) {
         loop {
             let instructions = memory.instructions(&memory.agent_files());
             let imports = instructions.into_iter().flat_map(|document| {
                 document.body.mentions.iter().map(|mention| memory.import_target(document, mention))
             });
             let links = memory.tree.iter().filter(|(_, node)| matches!(node, Node::Symlink(_)));
-            for target in imports.chain(links.map(|(link, _)| memory.tree.resolve("", link))) {
-                if let Target::Unlisted(path) = target {
-                    wanted.push(path);
-                }
-            }
-            let new = wanted.drain(..).filter(|path| asked.insert(path.clone()));
-            let found: Vec<_> = new.filter_map(|path| directory.find(&path)).collect();
-            if found.is_empty() {
+            let targets = imports.chain(links.map(|(link, _)| memory.tree.resolve("", link)));
+            let found = targets.filter_map(|target| match target {
+                Target::Unlisted(path) => directory.find(&path),
+                _ => None,
+            });
+            let new: BTreeMap<_, _> =
+                found.filter(|(path, _)| memory.tree.get(path.as_str()).is_none()).collect();
+            if new.is_empty() {
                 return;
             }
-            for (path, node) in found {
-                if node == Node::File && location::is_document(&path) {
-                    memory.insert(path.clone(), self.document(&path, base));
-                }
-                memory.tree.insert(path, node);
-            }
+            memory.borrowed.extend(new.keys().cloned());
+            self.add(new, memory, base);
         }
     }
 
-    fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {
+    pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {
         match &self.source {
             Source::Directory(directory) => directory.read(path, limit),
             Source::Snapshot(snapshot) => snapshot.read(path, limit),
@@ -134,7 +145,7 @@ impl Workspace {
     }
 
     /// The workspace's own folder; `None` for a snapshot.
-    pub(crate) fn root(&self) -> Option<&Path> {
+    pub fn root(&self) -> Option<&Path> {
         match &self.source {
             Source::Directory(directory) => Some(&directory.root),
             Source::Snapshot(_) => None,

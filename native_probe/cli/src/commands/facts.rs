@@ -48,7 +48,7 @@ struct Listed<'a> {
 
 impl Facts {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let memory = context.workspace()?.memory(None);
+        let memory = context.workspace()?.memory([], None);
         require_readable(&memory)?;
         let key = self.key.as_deref().map(fold);
         let mut spans = timeline::spans(memory.documents());

@@ -8,8 +8,8 @@ use crate::render::count;
 
 pub fn run(context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
     let workspace = context.workspace()?;
-    let memory = workspace.memory(None);
-    if context.snapshot.is_none() {
+    let memory = workspace.memory([], None);
+    if workspace.root().is_some() {
         // In a snapshot, the verification that follows reports what could not be read.
         require_readable(&memory)?;
     }

@@ -1,17 +1,25 @@
 //! The commands. Each is one module here and one variant of [`Command`].
 
+mod apply;
+mod evidence;
 mod facts;
+mod govern;
 mod index;
+mod log;
+mod record;
+mod reject;
+mod sign;
 mod state;
+mod status;
+mod trust;
 mod verify;
+mod witness;
 
 use std::io::Write;
-use std::path::PathBuf;
 
-use syn_core::fact::date::Moment;
 use syn_core::memory::Memory;
-use syn_workspace::Workspace;
 
+use crate::arguments::Context;
 use crate::failure::{Exit, Failure};
 
 #[derive(clap::Subcommand)]
@@ -27,6 +35,38 @@ pub enum Command {
     /// Verify the workspace's history
     #[command(subcommand)]
     State(state::State),
+    /// Start a ledger with a baseline of the documents as they are
+    Init(govern::Init),
+    /// Show what is unrecorded, forked or damaged
+    Status(status::Status),
+    /// Journal the edits on disk, and resolve forks
+    Record(record::Record),
+    /// Print a proposal, and write nothing
+    Propose(record::Propose),
+    /// Admit a proposal, and write it in one transaction
+    Apply(apply::Apply),
+    /// Strike a fact, so that it cannot be recorded again
+    Reject(reject::Fact),
+    /// Lift the rejection of a fact
+    Reinstate(reject::Fact),
+    /// Show or change which documents are governed
+    Scope(govern::Rescope),
+    /// Restate the whole state, for the trust file to pin
+    Checkpoint(govern::Checkpoint),
+    /// Add your receipt to entries
+    Sign(sign::Sign),
+    /// Show who changed what
+    Log(log::Log),
+    /// Complete or undo an interrupted write
+    Recover(apply::Recover),
+    /// Edit and pin a trust file
+    #[command(subcommand)]
+    Trust(trust::Command),
+    /// Make a witness to keep elsewhere
+    #[command(subcommand)]
+    Witness(witness::Command),
+    /// Print the gate's evidence descriptor for a trust file and witnesses
+    Evidence(evidence::Describe),
 }
 
 impl Command {
@@ -37,30 +77,22 @@ impl Command {
             Self::Index => index::run(context, out),
             Self::Facts(command) => command.run(context, out),
             Self::State(command) => command.run(context, out),
+            Self::Init(command) => command.run(context, out),
+            Self::Status(command) => command.run(context, out),
+            Self::Record(command) => command.run(context, out),
+            Self::Propose(command) => command.run(context, out),
+            Self::Apply(command) => command.run(context, out),
+            Self::Reject(command) => command.reject(context, out),
+            Self::Reinstate(command) => command.reinstate(context, out),
+            Self::Scope(command) => command.run(context, out),
+            Self::Checkpoint(command) => command.run(context, out),
+            Self::Sign(command) => command.run(context, out),
+            Self::Log(command) => command.run(context, out),
+            Self::Recover(command) => command.run(context, out),
+            Self::Trust(command) => command.run(context, out),
+            Self::Witness(command) => command.run(context, out),
+            Self::Evidence(command) => command.run(out),
         }
-    }
-}
-
-/// The options that every command takes.
-#[derive(clap::Args)]
-pub struct Context {
-    /// The workspace [default: the current directory]
-    #[arg(short = 'C', value_name = "DIR", global = true)]
-    directory: Option<PathBuf>,
-    /// Read a snapshot made by the gate instead of a directory
-    #[arg(long, value_name = "DIR", global = true, conflicts_with = "directory")]
-    snapshot: Option<PathBuf>,
-    /// The time to take as the present [default: the clock]
-    #[arg(long, value_name = "TIME", global = true)]
-    now: Option<Moment>,
-}
-
-impl Context {
-    fn workspace(&self) -> Result<Workspace, Failure> {
-        Ok(match &self.snapshot {
-            Some(folder) => Workspace::snapshot(folder)?,
-            None => Workspace::directory(self.directory.as_deref().unwrap_or(".".as_ref()))?,
-        })
     }
 }
 

@@ -3,9 +3,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use syn_core::state::{self, Profile};
+use syn_core::digest::Digest;
+use syn_core::ledger::signature::Key;
+use syn_core::state::{Evidence, Profile, Witnesses};
+use syn_workspace::read_input;
 
-use super::Context;
+use crate::arguments::{self, Context, TrustFlags};
 use crate::failure::{Exit, Failure};
 use crate::render;
 
@@ -20,24 +23,46 @@ pub struct Verify {
     /// Which surfaces must pass
     #[arg(long, value_enum)]
     profile: ProfileName,
-    /// The trust file
-    #[arg(long, value_name = "FILE", requires = "trust_sha256")]
-    trust: Option<PathBuf>,
-    /// The trust file's pin
-    #[arg(long, value_name = "HEX", requires = "trust")]
-    trust_sha256: Option<String>,
-    /// A state witness
-    #[arg(long, value_name = "FILE", requires = "witness_key")]
-    witness: Option<PathBuf>,
-    /// The witness's public key, in base64
-    #[arg(long, value_name = "KEY")]
-    witness_key: Option<String>,
-    /// An audit witness
-    #[arg(long, value_name = "FILE", requires = "witness_key")]
-    audit_witness: Option<PathBuf>,
+    #[command(flatten)]
+    trust: TrustFlags,
+    #[command(flatten)]
+    witnesses: WitnessFlags,
+    /// Pin this checkpoint, by its whole id
+    #[arg(long, value_name = "ENTRY")]
+    checkpoint: Option<Digest>,
+    /// Also require that history has only grown since this workspace
+    #[arg(long, value_name = "DIR")]
+    base: Option<PathBuf>,
+    /// The base is a snapshot made by the gate
+    #[arg(long, requires = "base")]
+    base_is_snapshot: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("witnesses").args(["witness", "audit_witness"]).multiple(true).requires("witness_key"))]
+pub struct WitnessFlags {
+    /// A state witness
+    #[arg(long, value_name = "FILE")]
+    pub witness: Option<PathBuf>,
+    /// An audit witness
+    #[arg(long, value_name = "FILE")]
+    pub audit_witness: Option<PathBuf>,
+    /// The public key that signed them: its base64 field, or its .pub file
+    #[arg(long, value_name = "KEY", value_parser = arguments::public_key, requires = "witnesses")]
+    pub witness_key: Option<Key>,
+}
+
+impl WitnessFlags {
+    pub fn read(&self) -> Result<Option<Witnesses>, Failure> {
+        let read = |path: &Option<PathBuf>| {
+            path.as_ref().map(|path| read_input("the witness", path)).transpose()
+        };
+        let (state, audit) = (read(&self.witness)?, read(&self.audit_witness)?);
+        Ok(self.witness_key.clone().map(|key| Witnesses { key, state, audit }))
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -55,12 +80,22 @@ impl State {
             ProfileName::StrictLocal => Profile::StrictLocal,
             ProfileName::StrictTeam => Profile::StrictTeam,
         };
-        let state = state::legacy(context.workspace()?.tree(), profile);
+        let evidence = Evidence {
+            trust: verify.trust.read()?,
+            witnesses: verify.witnesses.read()?,
+            checkpoint: verify.checkpoint,
+        };
+        let base = verify
+            .base
+            .as_ref()
+            .map(|base| arguments::open(base, verify.base_is_snapshot))
+            .transpose()?;
+        let state = context.workspace()?.state(profile, &evidence, base.as_ref(), context.now());
         if verify.json {
             render::json::write(out, &state)?;
         } else {
             render::text::state(out, &state)?;
         }
-        Ok(Exit::verdict(state.ok))
+        Ok(if state.is_unsupported() { Exit::Unsupported } else { Exit::verdict(state.ok) })
     }
 }

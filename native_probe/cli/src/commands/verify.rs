@@ -1,19 +1,15 @@
 //! `syn verify` and `syn diff`
 
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, PathBuf};
+use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use syn_core::index::Index;
-use syn_core::memory::Memory;
 use syn_core::path::RepoPath;
 use syn_core::report::DEFAULT_DETAILS;
 use syn_core::scope::{Extent, Selection};
-use syn_core::verify::{self, Options, Side, Verification};
+use syn_core::verify::Options;
 use syn_workspace::Workspace;
 
-use super::Context;
+use crate::arguments::{self, Context};
 use crate::failure::{Exit, Failure};
 use crate::render::{self, Format};
 
@@ -32,7 +28,7 @@ pub struct Verify {
     #[arg(long, value_enum, default_value = "all")]
     scope: ScopeName,
     /// Report on the documents at or below this path, relative to the workspace; repeatable
-    #[arg(long = "path", value_name = "PATH", value_parser = PathBufValueParser::new().try_map(inside))]
+    #[arg(long = "path", value_name = "PATH", value_parser = arguments::inside())]
     paths: Vec<RepoPath>,
     /// Deny on any warning
     #[arg(long)]
@@ -40,6 +36,9 @@ pub struct Verify {
     /// Leave the index unread
     #[arg(long)]
     no_index: bool,
+    /// Also check that the ledger is consistent with the documents
+    #[arg(long)]
+    ledger: bool,
     /// How many findings of each invariant to list: a number, or `all`
     #[arg(long, value_name = "N", default_value_t = DEFAULT_DETAILS, value_parser = limit)]
     details: usize,
@@ -74,20 +73,26 @@ fn limit(text: &str) -> Result<usize, &'static str> {
     }
 }
 
-fn inside(path: PathBuf) -> Result<RepoPath, &'static str> {
-    let parts = path.components().filter(|part| *part != Component::CurDir);
-    if !parts.clone().all(|part| matches!(part, Component::Normal(_))) {
-        return Err("expected a path relative to the workspace, without `..`");
-    }
-    Ok(RepoPath::from_bytes(parts.collect::<PathBuf>().as_os_str().as_bytes()))
-}
-
 impl Verify {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let workspace = context.workspace()?;
-        let (memory, index) = (workspace.memory(None), self.index(&workspace)?);
-        let verification = verify::verify(Side { memory: &memory, index: &index }, &self.options());
-        self.print(out, &verification, memory)
+        self.against(None, &context.workspace()?, out)
+    }
+
+    fn against(
+        &self,
+        base: Option<&Workspace>,
+        head: &Workspace,
+        out: &mut dyn Write,
+    ) -> Result<Exit, Failure> {
+        let options = self.options();
+        let (verification, memory) = head.examine(&options, base)?;
+        match if self.json { Format::Json } else { self.format } {
+            Format::Json => render::json::write(out, &verification)?,
+            Format::Text => render::text::verification(out, &verification, &memory, &options)?,
+        }
+        // The process is about to end, and freeing each document takes measurable time.
+        std::mem::forget(memory);
+        Ok(Exit::verdict(verification.ok))
     }
 
     fn options(&self) -> Options {
@@ -97,46 +102,20 @@ impl Verify {
             ScopeName::Auto => Extent::Auto,
         };
         let selection = Selection { extent, paths: self.paths.clone() };
-        Options { selection, deep: self.deep, strict: self.strict, details: self.details }
-    }
-
-    fn index(&self, workspace: &Workspace) -> Result<Index, Failure> {
-        Ok(if self.no_index { Index::Absent } else { syn_workspace::index::read(workspace)? })
-    }
-
-    fn print(
-        &self,
-        out: &mut dyn Write,
-        verification: &Verification,
-        memory: Memory,
-    ) -> Result<Exit, Failure> {
-        match if self.json { Format::Json } else { self.format } {
-            Format::Json => render::json::write(out, verification)?,
-            Format::Text => {
-                render::text::verification(out, verification, &memory, &self.options())?
-            }
+        Options {
+            selection,
+            deep: self.deep,
+            strict: self.strict,
+            details: self.details,
+            index: !self.no_index,
+            ledger: self.ledger,
         }
-        // The process is about to end, and freeing each document takes measurable time.
-        std::mem::forget(memory);
-        Ok(Exit::verdict(verification.ok))
     }
 }
 
 impl Diff {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let head = context.workspace()?;
-        let base = if self.base_is_snapshot {
-            Workspace::snapshot(&self.base)
-        } else {
-            Workspace::directory(&self.base)
-        }?;
-        let before = base.memory(None);
-        let after = head.memory(Some(&before));
-        let verification = verify::diff(
-            Side { memory: &before, index: &self.verify.index(&base)? },
-            Side { memory: &after, index: &self.verify.index(&head)? },
-            &self.verify.options(),
-        );
-        self.verify.print(out, &verification, after)
+        let base = arguments::open(&self.base, self.base_is_snapshot)?;
+        self.verify.against(Some(&base), &context.workspace()?, out)
     }
 }

@@ -10,6 +10,11 @@ pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     writeln!(out)
 }
 
+/// For files that people review.
+pub fn pretty(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    Ok([serde_json::to_vec_pretty(value)?, b"\n".into()].concat())
+}
+
 /// JSON itself escapes only the C0 controls. This escapes every unsafe character.
 struct Escaping;
 

@@ -5,6 +5,8 @@ pub mod text;
 
 use std::io::{self, Write};
 
+use syn_core::ledger::entry::Changes;
+
 /// No column is padded beyond this many characters, however long one of its cells is.
 const MAX_COLUMN_WIDTH: usize = 40;
 
@@ -14,9 +16,27 @@ pub enum Format {
     Json,
 }
 
-/// `1 fact`, `2 facts`.
+/// `1 fact`, `2 facts`, `2 entries`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    match noun.strip_suffix('y') {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+/// Lists what an entry does to each document.
+pub fn changes(out: &mut dyn Write, changes: &Changes) -> io::Result<()> {
+    changes.iter().try_for_each(|(path, change)| {
+        let verb = match (change.before, change.after) {
+            _ if change.writers.len() > 1 => "merged",
+            (before, after) if before == after => "kept",
+            (None, _) => "added",
+            (_, None) => "removed",
+            _ => "edited",
+        };
+        writeln!(out, "  {verb:8} {path}")
+    })
 }
 
 pub fn table<const N: usize>(out: &mut dyn Write, rows: &[[String; N]]) -> io::Result<()> {

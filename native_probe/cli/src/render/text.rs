@@ -37,12 +37,7 @@ pub fn verification(
     }
     writeln!(out, "Not assessed: whether any statement is true.")?;
 
-    let total = |severity| {
-        let codes =
-            RULES.iter().flat_map(|rule| rule.codes.iter().map(move |code| (rule.id, code)));
-        let of_severity = codes.filter(|(_, code)| code.severity == severity);
-        of_severity.filter_map(|(rule, code)| result.checks.get(rule)?.counts.get(code.name)).sum()
-    };
+    let total = |severity| result.totals.get(&severity).copied().unwrap_or(0);
     let found = format!(
         "{}, {}",
         count(total(Severity::Fail), "failure"),
@@ -62,18 +57,34 @@ pub fn verification(
 
 pub fn state(out: &mut dyn Write, state: &State) -> io::Result<()> {
     findings(out, &state.findings, state.omitted, &Memory::default())?;
-    let surfaces = SURFACES.iter().filter_map(|(name, _)| state.surfaces.get_key_value(name));
-    let rows = surfaces
-        .map(|(name, surface)| [name.to_string(), surface.status.name().into(), reasons(surface)]);
+    let surfaces = SURFACES.iter().map(|&(name, _)| (name, state.surfaces.get(name)));
+    let checks = surfaces
+        .chain([("authority", state.authority.as_ref()), ("history", state.history.as_ref())]);
+    let rows = checks.filter_map(|(name, check)| {
+        Some([name.to_owned(), check?.status.name().into(), reasons(check?)])
+    });
     table(out, &rows.collect::<Vec<_>>())?;
-    match (state.ok, state.status) {
-        (true, status) => writeln!(out, "Passed: the state is {}.", status.name()),
-        (false, Status::Fail) => writeln!(out, "Denied: a surface fails."),
-        (false, _) => writeln!(out, "Denied: this profile requires every surface to pass."),
+    if let Some(root) = state.baseline.entry {
+        let (entries, earlier) =
+            (count(state.baseline.entries, "entry"), state.baseline.earlier_history);
+        writeln!(out, "Examined {entries} from {root:.12} on; earlier history is {earlier}.")?;
+    }
+    if let Some(witnessed) = state.witnessed {
+        writeln!(
+            out,
+            "The witness covers {}, with {} after it.",
+            count(witnessed.covered, "entry"),
+            witnessed.following
+        )?;
+    }
+    match (state.ok, state.findings.iter().any(|finding| finding.severity == Severity::Fail)) {
+        (true, _) => writeln!(out, "Passed: the state is {}.", state.status.name()),
+        (false, true) => writeln!(out, "Denied: a check fails."),
+        (false, false) => writeln!(out, "Denied: this profile requires every surface to pass."),
     }
 }
 
-fn findings(
+pub fn findings(
     out: &mut dyn Write,
     details: &[Detail],
     omitted: usize,

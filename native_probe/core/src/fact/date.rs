@@ -64,6 +64,18 @@ impl Moment {
         self.first + self.length <= other.first
     }
 
+    pub fn plus_days(self, days: i32) -> Self {
+        Self { first: self.first + DAY * days, ..self }
+    }
+
+    /// The start of this moment, as a time in whole seconds.
+    pub fn to_the_second(self) -> Self {
+        Self {
+            first: SignedDuration::from_secs(self.first.as_secs()),
+            length: SignedDuration::from_secs(1),
+        }
+    }
+
     fn days(from: Date, count: impl Into<i32>) -> Self {
         let first = from.to_datetime(Time::midnight()).duration_since(EPOCH);
         Self { first, length: DAY * count.into() }
@@ -115,6 +127,8 @@ impl std::str::FromStr for Moment {
         Ok(Self { first: date.first + since_midnight - offset, length })
     }
 }
+
+crate::json::as_string!(Moment);
 
 /// Splits text into what precedes a time of day, and the rest from the hour on.
 fn split_at_clock(text: &str) -> Option<(&str, &str)> {

@@ -1,8 +1,10 @@
 //! The registry of rules. A rule is one module here and one line in [`RULES`].
 
-mod facts;
+pub(crate) mod facts;
 mod headers;
+pub(crate) mod hidden;
 mod index;
+pub(crate) mod secrets;
 mod text;
 
 use rayon::prelude::*;
@@ -14,7 +16,8 @@ use crate::memory::Memory;
 use crate::path::RepoPath;
 use crate::scope::Scope;
 
-pub static RULES: &[&Rule] = &[&index::RULE, &text::RULE, &headers::RULE, &facts::RULE];
+pub static RULES: &[&Rule] =
+    &[&index::RULE, &text::RULE, &headers::RULE, &hidden::RULE, &secrets::RULE, &facts::RULE];
 
 pub struct Rule {
     pub id: &'static str,

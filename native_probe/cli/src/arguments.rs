@@ -1,0 +1,137 @@
+//! Arguments that several commands share, and how each is read.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use syn_core::digest::Digest;
+use syn_core::fact::date::Moment;
+use syn_core::globs::{Case, Globs};
+use syn_core::ledger::Ledger;
+use syn_core::ledger::signature::Key;
+use syn_core::ledger::trust::PinnedTrust;
+use syn_core::path::RepoPath;
+use syn_core::printable::quote;
+use syn_workspace::{Error, Workspace, read_input};
+
+use crate::failure::Failure;
+
+/// The fewest digits that may stand for an entry.
+const SHORTEST_ID: usize = 8;
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+pub struct Context {
+    /// The workspace [default: the current directory]
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    directory: Option<PathBuf>,
+    /// Read a snapshot made by the gate instead of a directory
+    #[arg(long, value_name = "DIR", global = true, conflicts_with = "directory")]
+    snapshot: Option<PathBuf>,
+    /// The time to take as the present [default: the clock]
+    #[arg(long, value_name = "TIME", global = true)]
+    now: Option<Moment>,
+    #[arg(skip)]
+    clock: OnceLock<Moment>,
+}
+
+impl Context {
+    pub fn workspace(&self) -> Result<Workspace, Error> {
+        match &self.snapshot {
+            Some(folder) => Workspace::snapshot(folder),
+            None => Workspace::directory(self.root()?),
+        }
+    }
+
+    /// The workspace's directory, for commands that write to it.
+    pub fn root(&self) -> Result<&Path, Error> {
+        match self.snapshot {
+            Some(_) => Err(Error::ReadOnly),
+            None => Ok(self.directory.as_deref().unwrap_or(".".as_ref())),
+        }
+    }
+
+    /// The clock is read once, so one run never sees two times.
+    pub fn now(&self) -> Moment {
+        self.now.unwrap_or_else(|| *self.clock.get_or_init(|| jiff::Timestamp::now().into()))
+    }
+
+    /// Warns if evidence is being put where a pull request could edit it.
+    pub fn expect_outside(&self, file: &Path) {
+        let root = self.root().ok().and_then(|root| root.canonicalize().ok());
+        if root.zip(file.canonicalize().ok()).is_some_and(|(root, file)| file.starts_with(root)) {
+            crate::complain(
+                "warning: this file lies in the workspace, where the gate will refuse it; move it elsewhere",
+            );
+        }
+    }
+}
+
+pub fn open(path: &Path, is_snapshot: bool) -> Result<Workspace, Error> {
+    if is_snapshot { Workspace::snapshot(path) } else { Workspace::directory(path) }
+}
+
+#[derive(clap::Args)]
+pub struct TrustFlags {
+    /// The trust file
+    #[arg(long, value_name = "FILE", requires = "trust_sha256")]
+    trust: Option<PathBuf>,
+    /// The trust file's pin, from `syn trust digest`
+    #[arg(long, value_name = "HEX", requires = "trust")]
+    trust_sha256: Option<String>,
+}
+
+impl TrustFlags {
+    pub fn read(&self) -> Result<Option<PinnedTrust>, Error> {
+        let given = self.trust.as_ref().zip(self.trust_sha256.as_ref());
+        given
+            .map(|(path, pin)| Ok(PinnedTrust::new(&read_input("the trust file", path)?, pin)))
+            .transpose()
+    }
+}
+
+/// Reads a path relative to the workspace.
+pub fn inside() -> impl TypedValueParser<Value = RepoPath> {
+    PathBufValueParser::new().try_map(|path| relative(&path))
+}
+
+pub fn relative(path: &Path) -> Result<RepoPath, &'static str> {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    if !parts.clone().all(|part| matches!(part, Component::Normal(_))) {
+        return Err("expected a path relative to the workspace, without `..`");
+    }
+    Ok(RepoPath::from_bytes(parts.collect::<PathBuf>().as_os_str().as_bytes()))
+}
+
+/// Reads a glob. `docs/` means all that is below it.
+pub fn glob(text: &str) -> Result<String, String> {
+    let text = text.trim_start_matches("./");
+    let glob = if text.ends_with('/') { format!("{text}**") } else { text.to_owned() };
+    Globs::new([&glob], Case::Respected).map(|_| glob)
+}
+
+/// Reads a public key: its text, its `.pub` file, or the name of the private key beside that file.
+pub fn public_key(text: &str) -> Result<Key, String> {
+    text.parse().or_else(|_| {
+        let path = if text.ends_with(".pub") { text.to_owned() } else { format!("{text}.pub") };
+        let bytes = read_input("the public key", path.as_ref())
+            .map_err(|error| format!("this is no OpenSSH public key, and {error}"))?;
+        String::from_utf8_lossy(&bytes).parse().map_err(|why: &str| why.to_owned())
+    })
+}
+
+/// The entry whose id starts with `prefix`.
+pub fn entry(ledger: &Ledger, prefix: &str) -> Result<Digest, Failure> {
+    let mut matching = ledger
+        .entries
+        .keys()
+        .filter(|id| prefix.len() >= SHORTEST_ID && id.to_string().starts_with(prefix));
+    match (matching.next(), matching.next()) {
+        (Some(&id), None) => Ok(id),
+        _ => Err(Failure::Usage(format!(
+            "{} names no single entry; give {SHORTEST_ID} or more digits of an id from `syn log`",
+            quote(prefix)
+        ))),
+    }
+}

@@ -1,0 +1,197 @@
+//! `syn record` and `syn propose`: the entry for edits to documents.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use syn_core::digest::Digest;
+use syn_core::document::MAX_DOCUMENT_BYTES;
+use syn_core::ledger::entry::{Action, Changes};
+use syn_core::ledger::replay::{Pins, Replay};
+use syn_core::ledger::{File, Ledger};
+use syn_core::location::CONTROL_FOLDER;
+use syn_core::path::RepoPath;
+use syn_core::printable::quote;
+use syn_workspace::git::Git;
+use syn_workspace::read_input;
+use syn_workspace::transaction::Edit;
+
+use crate::arguments::{self, Context, TrustFlags};
+use crate::failure::{Exit, Failure};
+use crate::render::{self, count};
+use crate::writer::{self, Author, Texts, Writer, Writing};
+
+#[derive(clap::Args)]
+pub struct Record {
+    /// Why
+    #[arg(short, long)]
+    message: String,
+    /// Only the edits at or below these paths
+    #[arg(value_name = "PATH", value_parser = arguments::inside())]
+    paths: Vec<RepoPath>,
+    /// First bring back the entries and receipts that this Git revision has
+    #[arg(long, value_name = "REV")]
+    restore: Option<String>,
+    #[command(flatten)]
+    writing: Writing,
+}
+
+#[derive(clap::Args)]
+pub struct Propose {
+    /// Why
+    #[arg(short, long)]
+    message: String,
+    /// Only the edits on disk at or below these paths
+    #[arg(value_name = "PATH", value_parser = arguments::inside())]
+    paths: Vec<RepoPath>,
+    /// Give PATH the text in FILE; repeatable
+    #[arg(long, value_name = "PATH=FILE", value_parser = assignment)]
+    set: Vec<(RepoPath, PathBuf)>,
+    /// Remove this document; repeatable
+    #[arg(long, value_name = "PATH", value_parser = arguments::inside())]
+    remove: Vec<RepoPath>,
+    #[command(flatten)]
+    author: Author,
+    #[command(flatten)]
+    trust: TrustFlags,
+}
+
+fn assignment(text: &str) -> Result<(RepoPath, PathBuf), &'static str> {
+    let (path, file) = text.split_once('=').ok_or("expected PATH=FILE")?;
+    Ok((arguments::relative(path.as_ref())?, file.into()))
+}
+
+impl Record {
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+        let Writing { author, admission } = &self.writing;
+        let mut restored = Vec::new();
+        let mut writer =
+            Writer::open_with(context, &admission.trust, admission.dry_run, |workspace| {
+                let mut ledger = workspace.ledger();
+                if let Some(revision) = &self.restore {
+                    restored = restore(&mut ledger, &Git::new(context.root()?), revision)?;
+                }
+                Ok(workspace.inspect(ledger, []))
+            })?;
+        writer.also = restored;
+        let replay = writer.replay();
+        let (changes, texts) = edits_on_disk(&writer, &replay, &self.paths)?;
+        if !changes.is_empty() {
+            writer.submit(
+                writer.draft(&replay, author, &self.message, Action::Change, changes)?,
+                texts,
+                author,
+                out,
+            )?;
+        } else if replay.is_damaged() {
+            return Err(writer::damaged());
+        } else if writer.also.is_empty() {
+            writeln!(out, "Nothing to record.")?;
+        } else {
+            writer.commit(Vec::new())?;
+        }
+        if !writer.also.is_empty() {
+            writeln!(
+                out,
+                "{} {} of the ledger.",
+                writer.verb("Restored", "Would restore"),
+                count(writer.also.len(), "file")
+            )?;
+        }
+        if replay.distinct_scopes().len() > 1 {
+            crate::complain("two branches set different scopes; run `syn scope -m MSG` as well");
+        }
+        Ok(Exit::Pass)
+    }
+}
+
+impl Propose {
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+        let writer = Writer::open_with(context, &self.trust, true, |workspace| {
+            Ok(workspace.inspect(workspace.ledger(), []))
+        })?;
+        let replay = writer.replay();
+        let from_disk = !self.paths.is_empty() || (self.set.is_empty() && self.remove.is_empty());
+        let (mut changes, mut texts) = if from_disk {
+            edits_on_disk(&writer, &replay, &self.paths)?
+        } else {
+            Default::default()
+        };
+        for (path, file) in &self.set {
+            let bytes = read_input("the text", file)?;
+            changes.insert(path.clone(), replay.change(path, Some(Digest::of_document(&bytes))));
+            texts.insert(path.clone(), bytes);
+        }
+        for path in &self.remove {
+            if replay.values(path) == [None].into() {
+                return Err(Failure::Usage(format!(
+                    "{path} is not in the ledger, so it cannot be removed"
+                )));
+            }
+            changes.insert(path.clone(), replay.change(path, None));
+            texts.remove(path);
+        }
+        if changes.is_empty() {
+            return Err(Failure::Denied("there is nothing to propose".into()));
+        }
+        let entry = writer.draft(&replay, &self.author, &self.message, Action::Change, changes)?;
+        let proposal = writer.propose(entry, texts, &self.author)?;
+        render::json::write(out, &syn_core::json::parse(&proposal).map_err(Failure::Denied)?)?;
+        Ok(Exit::Pass)
+    }
+}
+
+/// The unrecorded edits at or below `paths`, with the text that each leaves.
+fn edits_on_disk(
+    writer: &Writer,
+    replay: &Replay,
+    paths: &[RepoPath],
+) -> Result<(Changes, Texts), Failure> {
+    writer::namespace(replay)?;
+    writer.require_readable(&replay.governed)?;
+    let memory = &writer.seen.memory;
+    for chosen in paths {
+        let mut known = memory.documents.keys().chain(replay.documents.keys().copied());
+        if !known.any(|path| path.is_within(chosen.as_str()) && replay.governed.covers(path)) {
+            return Err(Failure::Usage(format!(
+                "{} holds no governed document; see `syn scope`",
+                quote(chosen.as_str())
+            )));
+        }
+    }
+    let mut changes = replay.unrecorded(memory);
+    changes.retain(|path, _| {
+        paths.is_empty() || paths.iter().any(|chosen| path.is_within(chosen.as_str()))
+    });
+    let added = changes.keys().filter(|path| replay.values(path) == [None].into());
+    for path in writer.git.ignored(added) {
+        crate::complain(format_args!(
+            "left out {path}, which Git ignores; `syn scope --exclude` stops it counting as drift"
+        ));
+        changes.remove(&path);
+    }
+    let written = changes.iter().filter(|(_, change)| change.after.is_some());
+    let texts = written.map(|(path, _)| match writer.workspace.read(path, MAX_DOCUMENT_BYTES) {
+        Ok(bytes) => Ok((path.clone(), bytes)),
+        Err(error) => Err(Failure::Denied(format!("cannot read {path}: {error}"))),
+    });
+    let texts = texts.collect::<Result<_, _>>()?;
+    Ok((changes, texts))
+}
+
+/// Adds to `ledger` the intact entries and valid receipts of `revision` that it lacks, and gives
+/// the files to write. What a checkpoint covers may have been deleted on purpose, and stays so.
+fn restore(ledger: &mut Ledger, git: &Git, revision: &str) -> Result<Vec<Edit>, Failure> {
+    let mut files = git.files(revision, CONTROL_FOLDER)?;
+    files.retain(|(path, _)| path.parent() != CONTROL_FOLDER);
+    if files.is_empty() {
+        return Err(Failure::Usage(format!("the revision {} has no ledger", quote(revision))));
+    }
+    let replay = Replay::new(ledger, &Pins::Assumed);
+    files.retain(|(path, _)| {
+        path.name().get(..64).and_then(|id| id.parse().ok()).is_some_and(|id| !replay.attests(id))
+    });
+    // Git lists `ledger/` before `receipts/`, so each receipt finds its entry.
+    let lacking =
+        files.into_iter().filter(|(path, bytes)| ledger.mend(File::parse(path, Ok(bytes.clone()))));
+    Ok(lacking.map(|(path, bytes)| writer::control_file(path, bytes)).collect())
+}

@@ -1,0 +1,79 @@
+//! `syn sign`
+
+use std::io::Write;
+
+use syn_core::digest::Digest;
+use syn_core::ledger::admit::admit_receipts;
+use syn_core::ledger::signature::Purpose;
+
+use super::log;
+use crate::arguments::{self, Context};
+use crate::failure::{Exit, Failure};
+use crate::render::count;
+use crate::signing::SigningKey;
+use crate::writer::{self, Admission, Writer};
+
+#[derive(clap::Args)]
+pub struct Sign {
+    /// The entries to sign [default: the newest, and those with no receipt]
+    #[arg(value_name = "ENTRY")]
+    entries: Vec<String>,
+    /// Sign every entry
+    #[arg(long, conflicts_with = "entries")]
+    all: bool,
+    /// Sign with this SSH key; repeatable [default: Git's user.signingkey]
+    #[arg(long, value_name = "KEY")]
+    key: Vec<SigningKey>,
+    #[command(flatten)]
+    admission: Admission,
+}
+
+impl Sign {
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+        let writer = Writer::open(context, &self.admission)?;
+        let (ledger, replay) = (&writer.seen.ledger, writer.replay());
+        writer::require_ledger(ledger)?;
+        let keys = SigningKey::given_or_of_git(&self.key, &writer.git);
+        if keys.is_empty() {
+            return Err(SigningKey::missing());
+        }
+        let mut ids = self
+            .entries
+            .iter()
+            .map(|prefix| arguments::entry(ledger, prefix))
+            .collect::<Result<Vec<Digest>, _>>()?;
+        if ids.is_empty() {
+            ids = log::newest_first(&replay.live);
+            ids.retain(|&id| {
+                self.all || replay.heads.contains(&id) || ledger.valid_receipts(id).next().is_none()
+            });
+        }
+        let (mut edits, mut signed) = (Vec::new(), Vec::new());
+        for id in ids {
+            let stored = &ledger.entries[&id];
+            let receipts = keys
+                .iter()
+                .map(|key| key.sign(Purpose::Receipt, &stored.bytes))
+                .collect::<Result<_, _>>()?;
+            let (_, mut receipts) = admit_receipts(
+                &replay,
+                &stored.entry,
+                receipts,
+                writer.trust.as_ref(),
+                writer.now,
+            )?;
+            receipts
+                .retain(|(key, _)| ledger.valid_receipts(id).all(|receipt| receipt.key != *key));
+            signed.extend((!receipts.is_empty()).then(|| log::summary(id, &stored.entry)));
+            edits.extend(writer::receipts(id, &receipts));
+        }
+        if edits.is_empty() {
+            writeln!(out, "Nothing to sign.")?;
+            return Ok(Exit::Pass);
+        }
+        writer.commit(edits)?;
+        signed.iter().try_for_each(|summary| writeln!(out, "  {summary}"))?;
+        writeln!(out, "{} {}.", writer.verb("Signed", "Would sign"), count(signed.len(), "entry"))?;
+        Ok(Exit::Pass)
+    }
+}

@@ -1,0 +1,45 @@
+//! `syn status`
+
+use std::io::Write;
+
+use syn_core::state;
+
+use crate::arguments::Context;
+use crate::failure::{Exit, Failure};
+use crate::render::{self, count};
+use crate::writer;
+
+#[derive(clap::Args)]
+pub struct Status {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Status {
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+        let workspace = context.workspace()?;
+        let seen = workspace.inspect(workspace.ledger(), []);
+        let status = state::status(&seen.ledger, &seen.memory);
+        if status.findings.is_empty() {
+            writer::require_ledger(&seen.ledger)?;
+        }
+        if self.json {
+            render::json::write(out, &status)?;
+        } else {
+            render::text::findings(out, &status.findings, 0, &seen.memory)?;
+            let verdict = if status.ok {
+                "Everything is recorded"
+            } else {
+                "The ledger and the documents do not agree"
+            };
+            writeln!(
+                out,
+                "{verdict}: {}, {} unsigned.",
+                count(status.entries, "entry"),
+                status.unsigned
+            )?;
+        }
+        Ok(Exit::verdict(status.ok))
+    }
+}

@@ -1,0 +1,240 @@
+//! `syn trust`: edits a trust file, so that nobody has to write its JSON.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use syn_core::digest::Digest;
+use syn_core::fact::date::Moment;
+use syn_core::ledger::Ledger;
+use syn_core::ledger::entry::{FORMAT, Ids};
+use syn_core::ledger::replay::{Pins, Replay};
+use syn_core::ledger::signature::{Key, Purpose};
+use syn_core::ledger::trust::{Authority, EVERYTHING, Principal, Trust, TrustedKey};
+use syn_workspace::{read_input, transaction};
+
+use super::log;
+use crate::arguments::{self, Context};
+use crate::failure::{Exit, Failure};
+use crate::{render, writer};
+
+const DEFAULT_DAYS: i32 = 365;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write a new trust file for this workspace's ledger
+    Init {
+        file: PathBuf,
+        #[command(flatten)]
+        member: Member,
+        /// When it expires [default: in 365 days]
+        #[arg(long, value_name = "DATE")]
+        expires: Option<Moment>,
+    },
+    /// Add a principal, or keys and grants to one
+    Add {
+        file: PathBuf,
+        #[command(flatten)]
+        member: Member,
+    },
+    /// Retire a key, and say which of its receipts still hold
+    #[command(group = clap::ArgGroup::new("kept").required(true).args(["through", "none"]))]
+    Retire {
+        file: PathBuf,
+        /// The public key, or its .pub file
+        #[arg(long, value_parser = arguments::public_key)]
+        key: Key,
+        /// Its receipts hold for these entries and their ancestors
+        #[arg(long, value_name = "ENTRY", num_args = 1..)]
+        through: Vec<String>,
+        /// None of its receipts hold
+        #[arg(long)]
+        none: bool,
+    },
+    /// Add an authority rule, or replace the one with the same paths
+    Require {
+        file: PathBuf,
+        /// The paths that it is for; repeatable
+        #[arg(long = "path", value_name = "GLOB", required = true, value_parser = arguments::glob)]
+        paths: Vec<String>,
+        /// Who may count towards it; repeatable
+        #[arg(long = "principal", value_name = "NAME", required = true)]
+        principals: Vec<String>,
+        /// How many of them must sign
+        #[arg(long, value_name = "N")]
+        threshold: u16,
+    },
+    /// Pin a checkpoint
+    Pin { file: PathBuf, entry: String },
+    /// Move the expiry
+    Renew {
+        file: PathBuf,
+        /// When it expires [default: in 365 days]
+        #[arg(long, value_name = "DATE")]
+        expires: Option<Moment>,
+    },
+    /// Print the pin
+    Digest { file: PathBuf },
+    /// Print the keys that are not retired, for `ssh-keygen -Y verify`
+    AllowedSigners { file: PathBuf },
+}
+
+#[derive(clap::Args)]
+pub struct Member {
+    /// The principal's name
+    #[arg(long, value_name = "NAME")]
+    principal: String,
+    /// A public key of theirs, or its .pub file; repeatable
+    #[arg(long = "key", value_name = "KEY", value_parser = arguments::public_key)]
+    keys: Vec<Key>,
+    /// Paths that they may sign for; repeatable [default for the first principal: **]
+    #[arg(long = "grant", value_name = "GLOB", value_parser = arguments::glob)]
+    grants: Vec<String>,
+}
+
+impl Command {
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+        let expiry = |given: &Option<Moment>| {
+            given.unwrap_or_else(|| context.now().plus_days(DEFAULT_DAYS)).to_the_second()
+        };
+        let (file, mut trust) = match self {
+            Self::Digest { file } => {
+                return Ok(writeln!(out, "{}", read(file)?.1).map(|()| Exit::Pass)?);
+            }
+            Self::AllowedSigners { file } => return allowed_signers(&read(file)?.0, out),
+            Self::Init { file, expires, .. } => (file, empty(context, file, expiry(expires))?),
+            Self::Add { file, .. }
+            | Self::Retire { file, .. }
+            | Self::Require { file, .. }
+            | Self::Pin { file, .. }
+            | Self::Renew { file, .. } => (file, read(file)?.0),
+        };
+        match self {
+            Self::Init { member, .. } => member.join(&mut trust, &[EVERYTHING.into()])?,
+            Self::Add { member, .. } => member.join(&mut trust, &[])?,
+            Self::Retire { key, through, .. } => {
+                retire(&mut trust, &context.workspace()?.ledger(), key, through, out)?
+            }
+            Self::Require { paths, principals, threshold, .. } => {
+                trust.authority.retain(|rule| rule.paths != *paths);
+                trust.authority.push(Authority {
+                    paths: paths.clone(),
+                    principals: principals.clone(),
+                    threshold: *threshold,
+                });
+            }
+            Self::Pin { entry, .. } => {
+                trust.checkpoint = Some(checkpoint(&context.workspace()?.ledger(), entry)?)
+            }
+            Self::Renew { expires, .. } => trust.expires = expiry(expires),
+            Self::Digest { .. } | Self::AllowedSigners { .. } => {}
+        }
+        trust.version = trust.version.saturating_add(1);
+        let bytes = render::json::pretty(&trust)?;
+        let (_, pin) = Trust::parse(&bytes)
+            .map_err(|why| Failure::Usage(format!("the trust file is left as it is: {why}")))?;
+        transaction::replace_file(file, &bytes)?;
+        context.expect_outside(file);
+        writeln!(out, "Wrote version {} of the trust file. Its pin is {pin}", trust.version)?;
+        Ok(Exit::Pass)
+    }
+}
+
+pub fn read(file: &Path) -> Result<(Trust, Digest), Failure> {
+    Trust::parse(&read_input("the trust file", file)?)
+        .map_err(|why| Failure::Denied(format!("the trust file is not valid: {why}")))
+}
+
+fn empty(context: &Context, file: &Path, expires: Moment) -> Result<Trust, Failure> {
+    if file.symlink_metadata().is_ok() {
+        return Err(Failure::Denied(
+            "this file exists, and is left as it is; see `syn trust add`".into(),
+        ));
+    }
+    let ledger = context.workspace()?.ledger();
+    let namespace = writer::namespace(&Replay::new(&ledger, &Pins::Assumed))?.clone();
+    Ok(Trust {
+        format: FORMAT,
+        version: 0,
+        namespace,
+        expires,
+        principals: Vec::new(),
+        authority: Vec::new(),
+        checkpoint: None,
+    })
+}
+
+impl Member {
+    fn join(&self, trust: &mut Trust, default_grants: &[String]) -> Result<(), Failure> {
+        let grants = if self.grants.is_empty() { default_grants } else { &self.grants };
+        let keys = self.keys.iter().map(|key| TrustedKey { key: key.clone(), valid_through: None });
+        match trust.principals.iter_mut().find(|known| known.name == self.principal) {
+            Some(_) if self.keys.is_empty() && grants.is_empty() => {
+                return Err(Failure::Usage("give a --key or a --grant to add".into()));
+            }
+            Some(known) => {
+                known.grants.retain(|grant| !grants.contains(grant));
+                known.grants.extend_from_slice(grants);
+                known.keys.extend(keys);
+            }
+            None if self.keys.is_empty() || grants.is_empty() => {
+                return Err(Failure::Usage("a new principal needs a --key and a --grant".into()));
+            }
+            None => trust.principals.push(Principal {
+                name: self.principal.clone(),
+                grants: grants.to_vec(),
+                keys: keys.collect(),
+            }),
+        }
+        Ok(())
+    }
+}
+
+fn retire(
+    trust: &mut Trust,
+    ledger: &Ledger,
+    key: &Key,
+    through: &[String],
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let through = through
+        .iter()
+        .map(|prefix| arguments::entry(ledger, prefix))
+        .collect::<Result<Ids, _>>()?;
+    let mut keys = trust.principals.iter_mut().flat_map(|principal| &mut principal.keys);
+    let held = keys.find(|held| held.key == *key).ok_or_else(|| {
+        Failure::Usage(format!("the key {} is not in the trust file", key.fingerprint()))
+    })?;
+    let replay = Replay::new(ledger, &Pins::Given(trust.checkpoint.into_iter().collect()));
+    let valid = replay.ancestors(&through);
+    held.valid_through = Some(through);
+    for id in log::newest_first(&replay.live) {
+        if ledger.valid_receipts(id).any(|receipt| receipt.key == *key) {
+            let standing = if valid.contains(&id) { "stays valid" } else { "now invalid" };
+            writeln!(out, "  {standing}  {}", log::summary(id, replay.live[&id]))?;
+        }
+    }
+    Ok(())
+}
+
+fn checkpoint(ledger: &Ledger, prefix: &str) -> Result<Digest, Failure> {
+    let id = arguments::entry(ledger, prefix)?;
+    match &ledger.entries[&id].entry.action {
+        action if action.covers().is_some() => Ok(id),
+        other => Err(Failure::Usage(format!("{id:.12} is a {}, not a checkpoint", other.kind()))),
+    }
+}
+
+fn allowed_signers(trust: &Trust, out: &mut dyn Write) -> Result<Exit, Failure> {
+    for principal in &trust.principals {
+        for held in principal.keys.iter().filter(|held| held.valid_through.is_none()) {
+            writeln!(
+                out,
+                "{} namespaces=\"{}\" {}",
+                principal.name,
+                Purpose::Receipt.namespace(),
+                held.key
+            )?;
+        }
+    }
+    Ok(Exit::Pass)
+}

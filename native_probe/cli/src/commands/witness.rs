@@ -1,0 +1,67 @@
+//! `syn witness create`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use syn_core::json;
+use syn_core::ledger::admit::pins_for_writing;
+use syn_core::ledger::replay::Replay;
+use syn_core::ledger::witness::{Statement, Witness};
+use syn_workspace::git::Git;
+use syn_workspace::{read_input, transaction};
+
+use crate::arguments::{Context, TrustFlags};
+use crate::failure::{Exit, Failure};
+use crate::render::{self, count};
+use crate::signing::SigningKey;
+use crate::writer;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Sign the present state
+    Create {
+        /// The SSH key to sign with [default: Git's user.signingkey]
+        #[arg(long, value_name = "KEY")]
+        key: Option<SigningKey>,
+        /// Where to write it, outside the workspace
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        /// Also sign the set of receipts
+        #[arg(long)]
+        audit: bool,
+        #[command(flatten)]
+        trust: TrustFlags,
+    },
+}
+
+impl Command {
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
+        let Self::Create { key, out: file, audit, trust } = self;
+        let git = Git::new(context.root()?);
+        let key =
+            key.clone().or_else(|| SigningKey::of_git(&git)).ok_or_else(SigningKey::missing)?;
+        let ledger = context.workspace()?.ledger();
+        let replay = Replay::new(&ledger, &pins_for_writing(trust.read()?.as_ref()));
+        let namespace = writer::namespace(&replay)?.clone();
+        if replay.is_damaged() || replay.is_forked() {
+            return Err(Failure::Denied(
+                "the ledger is damaged or forked, so it has no one state; see `syn status`".into(),
+            ));
+        }
+        // Replacing a witness that no longer holds would destroy the proof of a rollback.
+        if file.metadata().is_ok_and(|old| old.len() > 0) {
+            let old = Witness::parse(&read_input("the witness", file)?)
+                .map_err(|_| "it is not a witness".to_owned());
+            old.and_then(|old| old.statement.check(&replay)).map_err(|why| {
+                Failure::Denied(format!("--out exists, and is left as it is because {why}"))
+            })?;
+        }
+        let statement =
+            Statement::of(&replay, namespace, *audit, context.now().to_the_second().to_string());
+        let signature = key.sign(statement.purpose(), &json::canonical(&statement))?;
+        transaction::replace_file(file, &render::json::pretty(&Witness { statement, signature })?)?;
+        context.expect_outside(file);
+        writeln!(out, "Witnessed {}.", count(replay.live.len(), "entry"))?;
+        Ok(Exit::Pass)
+    }
+}

@@ -1,0 +1,247 @@
+//! What every writing command does: lock, look, sign, admit, and only then write.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use syn_core::digest::Digest;
+use syn_core::fact::date::Moment;
+use syn_core::json;
+use syn_core::ledger::admit::{Admitted, Rejection, pins_for_writing};
+use syn_core::ledger::entry::{Action, Changes, Claim, Entry, Namespace};
+use syn_core::ledger::governed::Governed;
+use syn_core::ledger::proposal::Proposal;
+use syn_core::ledger::replay::Replay;
+use syn_core::ledger::signature::{Key, Purpose};
+use syn_core::ledger::trust::PinnedTrust;
+use syn_core::ledger::{self, Ledger};
+use syn_core::path::RepoPath;
+use syn_workspace::git::Git;
+use syn_workspace::transaction::{Edit, GITATTRIBUTES, GITIGNORE, Lock};
+use syn_workspace::{Inspection, Workspace};
+
+use crate::arguments::{Context, TrustFlags};
+use crate::failure::{Exit, Failure};
+use crate::render::{self, count};
+use crate::signing::SigningKey;
+
+pub type Texts = BTreeMap<RepoPath, Vec<u8>>;
+
+/// Who an entry is by.
+#[derive(clap::Args)]
+pub struct Author {
+    /// Sign with this SSH key; repeatable [default: Git's user.signingkey]
+    #[arg(long, value_name = "KEY")]
+    key: Vec<SigningKey>,
+    /// Leave the entry unsigned
+    #[arg(long, conflicts_with = "key")]
+    no_sign: bool,
+    /// Who claims the change [default: Git's user.name]
+    #[arg(long, value_name = "NAME")]
+    actor: Option<String>,
+}
+
+impl Author {
+    fn keys(&self, git: &Git) -> Vec<SigningKey> {
+        if self.no_sign { Vec::new() } else { SigningKey::given_or_of_git(&self.key, git) }
+    }
+}
+
+/// How a write is admitted.
+#[derive(clap::Args)]
+pub struct Admission {
+    #[command(flatten)]
+    pub trust: TrustFlags,
+    /// Plan and admit the write, and stop
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Writing {
+    #[command(flatten)]
+    pub author: Author,
+    #[command(flatten)]
+    pub admission: Admission,
+}
+
+pub struct Writer {
+    pub workspace: Workspace,
+    pub seen: Inspection,
+    pub git: Git,
+    pub trust: Option<PinnedTrust>,
+    pub now: Moment,
+    /// Files that go into the same transaction as the entry.
+    pub also: Vec<Edit>,
+    /// `None` in a dry run, which therefore cannot write.
+    lock: Option<Lock>,
+}
+
+pub fn lock(context: &Context) -> Result<Lock, Failure> {
+    Ok(Lock::acquire(context.root()?, || crate::complain("waiting for another writer"))?)
+}
+
+impl Writer {
+    pub fn open(context: &Context, admission: &Admission) -> Result<Self, Failure> {
+        Self::open_with(context, &admission.trust, admission.dry_run, |workspace| {
+            Ok(workspace.inspect(workspace.ledger(), []))
+        })
+    }
+
+    pub fn open_with(
+        context: &Context,
+        trust: &TrustFlags,
+        dry_run: bool,
+        inspect: impl FnOnce(&Workspace) -> Result<Inspection, Failure>,
+    ) -> Result<Self, Failure> {
+        let (trust, git) = (trust.read()?, Git::new(context.root()?));
+        let lock = (!dry_run).then(|| lock(context)).transpose()?;
+        let workspace = context.workspace()?;
+        Ok(Self {
+            seen: inspect(&workspace)?,
+            workspace,
+            git,
+            trust,
+            now: context.now(),
+            also: Vec::new(),
+            lock,
+        })
+    }
+
+    pub fn replay(&self) -> Replay<'_> {
+        Replay::new(&self.seen.ledger, &pins_for_writing(self.trust.as_ref()))
+    }
+
+    /// Refuses to take a document that cannot be read for one that was removed.
+    pub fn require_readable(&self, governed: &Governed) -> Result<(), Failure> {
+        match governed.unread(&self.seen.memory).next() {
+            Some((path, why)) => Err(Failure::Denied(format!("cannot read {path}: {why}"))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn draft(
+        &self,
+        replay: &Replay,
+        author: &Author,
+        message: &str,
+        action: Action,
+        changes: Changes,
+    ) -> Result<Entry, Failure> {
+        Ok(replay.draft(namespace(replay)?.clone(), action, changes, self.claim(author, message)))
+    }
+
+    pub fn claim(&self, author: &Author, message: &str) -> Claim {
+        let actor = author
+            .actor
+            .clone()
+            .or_else(|| self.git.setting("user.name"))
+            .unwrap_or_else(|| "unknown".into());
+        Claim { actor, message: message.into(), time: self.now.to_the_second().to_string() }
+    }
+
+    pub fn propose(&self, entry: Entry, texts: Texts, author: &Author) -> Result<Vec<u8>, Failure> {
+        let bytes = entry.bytes();
+        let receipts = author
+            .keys(&self.git)
+            .iter()
+            .map(|key| key.sign(Purpose::Receipt, &bytes))
+            .collect::<Result<_, _>>()?;
+        Ok(json::canonical(&Proposal::new(entry, texts, receipts)))
+    }
+
+    /// Proposes, admits and writes an entry, and says what was done.
+    pub fn submit(
+        &self,
+        entry: Entry,
+        texts: Texts,
+        author: &Author,
+        out: &mut dyn Write,
+    ) -> Result<Exit, Failure> {
+        let admitted =
+            self.seen.admit(&self.propose(entry, texts, author)?, self.trust.as_ref(), self.now)?;
+        self.write(&admitted)?;
+        self.report(&admitted, out)
+    }
+
+    pub fn write(&self, admitted: &Admitted) -> Result<(), Failure> {
+        let mut edits = Vec::new();
+        for (path, change) in &admitted.entry.changes {
+            let replaces = self.seen.memory.own_document(path).map(|document| document.digest);
+            if replaces != change.after {
+                edits.push(Edit {
+                    path: path.clone(),
+                    bytes: admitted.texts.get(path).cloned(),
+                    replaces,
+                });
+            }
+        }
+        edits.push(control_file(ledger::entry_path(admitted.id), admitted.entry.bytes()));
+        edits.extend(receipts(admitted.id, &admitted.receipts));
+        self.commit(edits)
+    }
+
+    pub fn commit(&self, mut edits: Vec<Edit>) -> Result<(), Failure> {
+        let missing = [GITATTRIBUTES, GITIGNORE]
+            .into_iter()
+            .filter(|(path, _)| self.seen.memory.tree.get(path).is_none());
+        edits.extend(missing.map(|(path, content)| control_file(path.into(), content.into())));
+        edits.extend(self.also.iter().cloned());
+        Ok(self.lock.as_ref().map_or(Ok(()), |lock| lock.commit(&edits))?)
+    }
+
+    /// `done`, or in a dry run `would`.
+    pub fn verb<'a>(&self, done: &'a str, would: &'a str) -> &'a str {
+        if self.lock.is_some() { done } else { would }
+    }
+
+    pub fn report(
+        &self,
+        Admitted { id, entry, receipts, .. }: &Admitted,
+        out: &mut dyn Write,
+    ) -> Result<Exit, Failure> {
+        render::changes(out, &entry.changes)?;
+        let signed = if receipts.is_empty() {
+            "unsigned".into()
+        } else {
+            format!("with {}", count(receipts.len(), "receipt"))
+        };
+        let authority = if self.trust.is_some() { "" } else { "; authority was not checked" };
+        writeln!(
+            out,
+            "{} {} {id}, {signed}{authority}.",
+            self.verb("Recorded", "Would record"),
+            entry.action.kind()
+        )?;
+        Ok(Exit::Pass)
+    }
+}
+
+pub fn control_file(path: RepoPath, bytes: Vec<u8>) -> Edit {
+    Edit { path, bytes: Some(bytes), replaces: None }
+}
+
+pub fn receipts(id: Digest, receipts: &[(Key, String)]) -> impl Iterator<Item = Edit> {
+    receipts.iter().map(move |(key, receipt)| {
+        control_file(ledger::receipt_path(id, key), receipt.clone().into_bytes())
+    })
+}
+
+/// Refuses a workspace that is between two states or has no ledger.
+pub fn require_ledger(ledger: &Ledger) -> Result<(), Failure> {
+    match (ledger.pending, ledger.exists()) {
+        (true, _) => Err(Rejection::pending().into()),
+        (_, false) => {
+            Err(Failure::Denied("this workspace has no ledger; run `syn init` at its root".into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn namespace<'a>(replay: &Replay<'a>) -> Result<&'a Namespace, Failure> {
+    require_ledger(replay.ledger)?;
+    replay.namespace.ok_or_else(damaged)
+}
+
+pub fn damaged() -> Failure {
+    Failure::Denied("the ledger is damaged; `syn status` says how to mend it".into())
+}

@@ -1,0 +1,76 @@
+//! The faults that a write would add. What was there before is passed over, so that a repair need
+//! not mend everything at once.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::document::Document;
+use crate::fact::fold;
+use crate::fact::timeline::{self, Span};
+use crate::finding::{Finding, Outcome};
+use crate::memory::Memory;
+use crate::path::RepoPath;
+use crate::rules::facts::contradiction;
+
+/// A write's effect: the workspace before and after, and the paths that differ.
+pub struct Edit<'a> {
+    pub before: Memory,
+    pub after: Memory,
+    pub paths: Vec<&'a RepoPath>,
+}
+
+impl Edit<'_> {
+    /// The first failure that `check` finds after the write and not before. The edited documents
+    /// are taken together, so a fault may move between them.
+    pub fn first(&self, check: fn(&Document, &mut Outcome)) -> Option<Finding> {
+        let failures = |memory: &Memory| {
+            let mut outcome = Outcome::default();
+            self.paths
+                .iter()
+                .filter_map(|path| memory.document(path))
+                .for_each(|document| check(document, &mut outcome));
+            outcome.failures()
+        };
+        let mut old: HashMap<_, usize> = HashMap::new();
+        for finding in failures(&self.before) {
+            *old.entry((finding.code.name, finding.subject)).or_default() += 1;
+        }
+        failures(&self.after).find(|finding| {
+            match old.get_mut(&(finding.code.name, finding.subject)) {
+                Some(left @ 1..) => {
+                    *left -= 1;
+                    false
+                }
+                _ => true,
+            }
+        })
+    }
+
+    /// The first pair of values that collide after the write and did not before.
+    pub fn first_contradiction(&self) -> Option<Finding> {
+        let collisions =
+            timeline::contradictions(&timeline::spans(self.after.documents()), |_| true);
+        if collisions.is_empty() {
+            return None;
+        }
+        let claim =
+            |span: &Span| Some((fold(span.fact.key.as_ref()?), fold(span.fact.value.as_ref()?)));
+        let mut earlier: HashMap<_, Vec<Span>> = HashMap::new();
+        for span in timeline::spans(self.before.documents()) {
+            earlier.entry(claim(&span)).or_default().push(span);
+        }
+        // Removing one of three rivals pairs the other two, so pairs are looked for afresh.
+        let mut seen = HashSet::new();
+        let (reported, other) = collisions.into_iter().find(|(one, other)| {
+            let pair = [claim(one), claim(other)];
+            let rivals = || {
+                pair.iter()
+                    .filter_map(|claim| earlier.get(claim))
+                    .flatten()
+                    .copied()
+                    .collect::<Vec<_>>()
+            };
+            seen.insert(pair.clone()) && timeline::contradictions(&rivals(), |_| true).is_empty()
+        })?;
+        Some(contradiction(reported, other))
+    }
+}

@@ -1,0 +1,112 @@
+//! INV-9: a document holds nothing that a model reads and a reviewer cannot see.
+
+use super::{Rule, Subject};
+use crate::document::Document;
+use crate::finding::{Code, Outcome};
+
+pub static RULE: Rule = Rule { id: "INV-9", title: "hidden text", codes: &[&HIDDEN_TEXT], run };
+
+static HIDDEN_TEXT: Code = Code::fail(
+    "hidden-text",
+    "A line holds tag characters outside a flag, a bidirectional override, or data in variation selectors.",
+    "Delete the characters, and find out how they got there.",
+);
+
+const BLACK_FLAG: char = '\u{1f3f4}';
+const CANCEL_TAG: char = '\u{e007f}';
+/// Editors sometimes repeat the emoji selector. Beyond this, even those two selectors can spell bytes.
+const MAX_PRESENTATION_SELECTORS: usize = 7;
+
+fn run(subject: &Subject) -> Outcome {
+    subject.each_document(check)
+}
+
+pub(crate) fn check(document: &Document, outcome: &mut Outcome) {
+    if document.text.as_str().is_ascii() {
+        return;
+    }
+    for (line, content) in document.text.lines_from(1).filter(|(_, content)| !content.is_ascii()) {
+        let chars: Vec<char> = content.chars().collect();
+        if let Some(what) = hidden(&chars) {
+            let payload: String = content.chars().filter(|&c| class(c) != Class::Other).collect();
+            outcome.report(
+                HIDDEN_TEXT
+                    .at(&document.path, line, format!("this line hides text in {what}"))
+                    .about([payload]),
+            );
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Tag,
+    Override,
+    Selector,
+    Other,
+}
+
+fn class(c: char) -> Class {
+    match c {
+        '\u{e0000}'..='\u{e007f}' => Class::Tag,
+        '\u{202d}' | '\u{202e}' => Class::Override,
+        '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => Class::Selector,
+        _ => Class::Other,
+    }
+}
+
+fn hidden(line: &[char]) -> Option<&'static str> {
+    let mut before = None;
+    line.chunk_by(|&a, &b| class(a) == class(b)).find_map(|run| {
+        let base = std::mem::replace(&mut before, run.last().copied());
+        match class(run[0]) {
+            Class::Tag if base != Some(BLACK_FLAG) || !is_region(run) => Some("tag characters"),
+            Class::Override => Some("a bidirectional override"),
+            Class::Selector if carries_data(base, run) => Some("variation selectors"),
+            _ => None,
+        }
+    })
+}
+
+/// Whether tags spell a region's code and end, as in the flag of Scotland.
+fn is_region(tags: &[char]) -> bool {
+    let is_code =
+        |&tag: &char| matches!(tag, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
+    matches!(tags, [code @ .., CANCEL_TAG] if (3..=6).contains(&code.len()) && code.iter().all(is_code))
+}
+
+/// A character takes one selector, and only an ideograph takes one of the high ones.
+fn carries_data(base: Option<char>, selectors: &[char]) -> bool {
+    match selectors {
+        [one] => *one > '\u{fe0f}' && base.is_none_or(|base| base.is_ascii()),
+        run => {
+            run.len() > MAX_PRESENTATION_SELECTORS
+                || run.iter().any(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}'))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn emoji_and_scripts_pass_and_payloads_do_not() {
+        let wales = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}";
+        let hides = |line: &str| hidden(&line.chars().collect::<Vec<_>>()).is_some();
+        for line in
+            [wales, "⚠\u{fe0f}\u{fe0f}", "葛\u{e0100}", "1\u{fe0f}\u{20e3}", "\u{2067}שלום\u{2069}"]
+        {
+            assert!(!hides(line), "{line:?}");
+        }
+        for line in [
+            &wales[4..],
+            &format!("{wales}\u{e0061}"),
+            "a\u{202e}b",
+            "x\u{e0101}\u{e0102}",
+            "a\u{e0151}",
+        ] {
+            assert!(hides(line), "{line:?}");
+        }
+    }
+}

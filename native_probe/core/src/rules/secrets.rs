@@ -1,0 +1,116 @@
+//! INV-10: a document holds no secret. No message here ever quotes one.
+
+use base64ct::{Base64, Encoding};
+
+use super::{Rule, Subject};
+use crate::document::Document;
+use crate::finding::{Code, Outcome};
+
+pub static RULE: Rule = Rule { id: "INV-10", title: "secrets", codes: &[&PRIVATE_KEY], run };
+
+static PRIVATE_KEY: Code = Code::fail(
+    "private-key",
+    "A document holds a whole private key, in a code block or not.",
+    "Remove the key, and replace it if it was ever pushed.",
+);
+
+/// Real base64 of a key uses most of its alphabet; a filler such as `XXXX` does not.
+const LEAST_VARIETY: usize = 20;
+/// The shortest OpenSSH, OpenPGP or encrypted PEM key, in base64 digits.
+const LEAST_OPAQUE_LENGTH: usize = 160;
+
+fn run(subject: &Subject) -> Outcome {
+    subject.each_document(check)
+}
+
+pub(crate) fn check(document: &Document, outcome: &mut Outcome) {
+    let text = document.text.as_str();
+    for (at, body) in armoured(text).chain(putty(text)) {
+        let finding =
+            PRIVATE_KEY.at(&document.path, document.text.line_of(at), "a private key starts here");
+        outcome.report(finding.about([body]));
+    }
+}
+
+/// Each whole PEM, OpenSSH or OpenPGP private key: where it starts, and its base64.
+fn armoured(text: &str) -> impl Iterator<Item = (usize, String)> {
+    const BEGIN: &str = "-----BEGIN ";
+    memchr::memmem::find_iter(text.as_bytes(), BEGIN).filter_map(|at| {
+        let (label, rest) = text[at + BEGIN.len()..].split_once("-----")?;
+        let (inside, end) = rest.split_once("-----")?;
+        if !label.contains("PRIVATE KEY") || !end.starts_with("END ") {
+            return None;
+        }
+        let body = base64_in(inside)?;
+        let is_opaque =
+            label.contains("OPENSSH") || label.contains("PGP") || inside.contains("Proc-Type:");
+        (if is_opaque { body.len() >= LEAST_OPAQUE_LENGTH } else { is_whole_der(&body) })
+            .then_some((at, body))
+    })
+}
+
+fn putty(text: &str) -> impl Iterator<Item = (usize, String)> {
+    const BEGIN: &str = "Private-Lines: ";
+    memchr::memmem::find_iter(text.as_bytes(), BEGIN).filter_map(|at| {
+        let (inside, end) = text[at + BEGIN.len()..].split_once("Private-")?;
+        Some((at, base64_in(inside).filter(|body| body.len() >= 40 && end.starts_with("MAC: "))?))
+    })
+}
+
+/// The digits between a key's markers, however it is quoted or escaped. `None` if some are left out.
+fn base64_in(inside: &str) -> Option<String> {
+    let unescaped = inside.replace("\\n", "\n").replace("\\r", "");
+    let lines = unescaped.lines().filter(|line| !line.contains(": "));
+    let is_digit = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+    let words =
+        lines.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'`>#,\\".contains(c)));
+    let body: String = words.filter(|word| !matches!(*word, "+" | "-" | "*" | "//")).collect();
+    let variety = body.bytes().collect::<std::collections::HashSet<_>>().len();
+    (body.chars().all(is_digit) && variety >= LEAST_VARIETY).then_some(body)
+}
+
+/// Whether base64 is as long as the DER sequence at its start says that it is.
+fn is_whole_der(body: &str) -> bool {
+    let declared = match body.get(..8).and_then(|start| Base64::decode_vec(start).ok()).as_deref() {
+        Some(&[0x30, short @ 0..=0x7f, ..]) => 2 + usize::from(short),
+        Some(&[0x30, 0x81, length, ..]) => 3 + usize::from(length),
+        Some(&[0x30, 0x82, high, low, ..]) => 4 + usize::from(u16::from_be_bytes([high, low])),
+        _ => return false,
+    };
+    body.len() / 4 * 3 >= declared
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_key_counts() {
+        // The shape of a key, with counting numbers for its content.
+        let der: Vec<u8> = [0x30, 0x81, 0x90]
+            .into_iter()
+            .chain((0..0x90).map(|n: u8| n.wrapping_mul(7)))
+            .collect();
+        let body = Base64::encode_string(&der);
+        let found = |inside: &str| {
+            armoured(&format!("-----BEGIN EC PRIVATE KEY-----{inside}-----END EC PRIVATE KEY-----"))
+                .count()
+        };
+        let (start, end) = body.split_at(64);
+        for whole in [
+            format!("\n{start}\n{end}\n"),
+            format!("\\n{start}\\n{end}\\n"),
+            format!("\n> {start}\n> {end}\n> "),
+        ] {
+            assert_eq!(found(&whole), 1, "{whole}");
+        }
+        for partial in [
+            format!("\n{start}\n"),
+            format!("\n{start}...{end}\n"),
+            "X".repeat(200),
+            "<your key>".into(),
+        ] {
+            assert_eq!(found(&partial), 0, "{partial}");
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The three read-only questions that `syn` and the probe ask of a workspace. Both call these, so
+//! they cannot come to differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use syn_core::document::Document;
+use syn_core::fact::date::Moment;
+use syn_core::index::Index;
+use syn_core::ledger::admit::{self, Admitted, Current, Rejection, Verdict};
+use syn_core::ledger::entry::Entry;
+use syn_core::ledger::proposal::Proposal;
+use syn_core::ledger::trust::PinnedTrust;
+use syn_core::ledger::{Ledger, MAX_ENTRY_BYTES};
+use syn_core::memory::Memory;
+use syn_core::path::RepoPath;
+use syn_core::state::{self, Evidence, Profile, State};
+use syn_core::verify::{self, Options, Side, Verification};
+
+use crate::git::Git;
+use crate::{Error, Workspace, index};
+
+/// Reads a file that the caller names, such as a trust file or a proposal. It stops just past the
+/// size of the largest proposal, which is enough for what reads it to refuse it.
+pub fn read_input(what: &'static str, path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_ENTRY_BYTES + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|source| Error::Input { what, path: path.into(), source })
+}
+
+/// One side of a verification.
+struct Loaded {
+    memory: Memory,
+    index: Index,
+    ledger: Option<Ledger>,
+}
+
+impl Loaded {
+    fn side(&self) -> Side<'_> {
+        Side { memory: &self.memory, index: &self.index, ledger: self.ledger.as_ref() }
+    }
+}
+
+impl Workspace {
+    pub fn verify(&self, options: &Options) -> Result<Verification, Error> {
+        Ok(self.examine(options, None)?.0)
+    }
+
+    /// Verifies, against a base if there is one, and also gives the documents for showing findings.
+    pub fn examine(
+        &self,
+        options: &Options,
+        base: Option<&Self>,
+    ) -> Result<(Verification, Memory), Error> {
+        let base = base.map(|base| base.load(options, None)).transpose()?;
+        let head = self.load(options, base.as_ref().map(|base| &base.memory))?;
+        let verification = match &base {
+            Some(base) => verify::diff(base.side(), head.side(), options),
+            None => verify::verify(head.side(), options),
+        };
+        Ok((verification, head.memory))
+    }
+
+    fn load(&self, options: &Options, base: Option<&Memory>) -> Result<Loaded, Error> {
+        let ledger = options.ledger.then(|| self.ledger());
+        let of_base = base.iter().flat_map(|base| {
+            base.tree.iter().map(|(path, _)| path).filter(|path| !base.borrowed.contains(*path))
+        });
+        let known = of_base.chain(ledger.iter().flat_map(Ledger::journaled_paths));
+        let index = if options.index { index::read(self)? } else { Index::Absent };
+        Ok(Loaded { memory: self.memory(known, base), index, ledger })
+    }
+
+    pub fn state(
+        &self,
+        profile: Profile,
+        evidence: &Evidence,
+        base: Option<&Self>,
+        now: Moment,
+    ) -> State {
+        let ledger = self.ledger();
+        let memory = if ledger.exists() {
+            self.memory(ledger.journaled_paths(), None)
+        } else {
+            Memory::default()
+        };
+        state::verify(&ledger, &memory, profile, evidence, base.map(Self::ledger).as_ref(), now)
+    }
+
+    /// Whether a proposal would be admitted. Nothing is written.
+    pub fn admit(&self, proposal: &[u8], trust: Option<&PinnedTrust>, now: Moment) -> Verdict {
+        Verdict::new(&self.inspect_for(proposal).admit(proposal, trust, now), trust.is_some())
+    }
+
+    /// The workspace as a writer sees it, given a ledger and further paths that it will write.
+    pub fn inspect<'a>(
+        &self,
+        ledger: Ledger,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Inspection {
+        let git = self.root().map(Git::new);
+        // The gate sees tracked files in dependency folders, so a writer has to see them too.
+        let mut known: BTreeSet<RepoPath> = git.iter().flat_map(Git::tracked).collect();
+        known.extend(ledger.journaled_paths().cloned().chain(paths.into_iter().cloned()));
+        Inspection { memory: self.memory(&known, None), ledger, git }
+    }
+
+    pub fn inspect_for(&self, proposal: &[u8]) -> Inspection {
+        self.inspect(
+            self.ledger(),
+            entry_in(proposal).iter().flat_map(|entry| entry.changes.keys()),
+        )
+    }
+}
+
+fn entry_in(proposal: &[u8]) -> Option<Entry> {
+    Some(Proposal::parse(proposal).ok()?.entry)
+}
+
+pub struct Inspection {
+    pub ledger: Ledger,
+    pub memory: Memory,
+    git: Option<Git>,
+}
+
+impl Inspection {
+    pub fn admit(
+        &self,
+        proposal: &[u8],
+        trust: Option<&PinnedTrust>,
+        now: Moment,
+    ) -> Result<Admitted, Rejection> {
+        let admit = |earlier: &_| {
+            admit::admit(
+                Current { ledger: &self.ledger, memory: &self.memory, earlier },
+                proposal,
+                trust,
+                now,
+            )
+        };
+        // Earlier text can only excuse a fault, so Git is asked for it only when there is one.
+        match admit(&BTreeMap::new()) {
+            Err(Rejection { guard: 10..=12, .. }) => admit(&self.earlier(proposal)),
+            verdict => verdict,
+        }
+    }
+
+    /// For each document that has been edited on disk, the newest text in Git that was journaled.
+    fn earlier(&self, proposal: &[u8]) -> BTreeMap<RepoPath, Arc<Document>> {
+        let changes = entry_in(proposal).map(|entry| entry.changes).unwrap_or_default();
+        let edited = changes.into_iter().filter(|(path, change)| {
+            change.before.is_some()
+                && self.memory.own_document(path).map(|document| document.digest) != change.before
+        });
+        let found = edited.filter_map(|(path, _)| {
+            let journaled: BTreeSet<_> = self
+                .ledger
+                .entries
+                .values()
+                .filter_map(|stored| stored.entry.changes.get(&path)?.after)
+                .collect();
+            let mut versions = self
+                .git
+                .as_ref()?
+                .versions(&path)
+                .map(|bytes| Document::parse(path.clone(), bytes));
+            let document = versions.find(|document| journaled.contains(&document.digest))?;
+            Some((path.clone(), document.into()))
+        });
+        found.collect()
+    }
+}

@@ -1,0 +1,247 @@
+//! Writes several files so that a crash leaves all of them, none, or a write that can be settled.
+//!
+//! New contents are staged in `.syn/pending/`, and then `plan.json` is renamed into it. That rename
+//! is the commit: without the plan nothing outside the folder has changed, and with it every step
+//! can be run again. A write and its recovery share the code that runs the steps.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use syn_core::digest::Digest;
+use syn_core::ledger::{ENTRIES_FOLDER, MAX_ENTRY_BYTES, PENDING_FOLDER, RECEIPTS_FOLDER};
+use syn_core::path::RepoPath;
+use syn_core::{json, location};
+
+use crate::directory::{os_path, read_regular};
+use crate::error::Doing;
+use crate::{Error, index};
+
+pub const GITIGNORE: (&str, &str) = (
+    ".syn/.gitignore",
+    "/index.sqlite*\n/pending/\n!/ledger/\n!/ledger/*.json\n!/receipts/\n!/receipts/*.sig\n",
+);
+pub const GITATTRIBUTES: (&str, &str) = (".syn/.gitattributes", "* -text\n");
+
+const PLAN: &str = "plan.json";
+
+/// One file to write or remove.
+#[derive(Clone)]
+pub struct Edit {
+    pub path: RepoPath,
+    pub bytes: Option<Vec<u8>>,
+    /// What a document holds now. Anything else found there is someone's work, and is left alone.
+    pub replaces: Option<Digest>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Step {
+    path: RepoPath,
+    before: Option<Digest>,
+    after: Option<Digest>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recovery {
+    Nothing,
+    Undo,
+    Complete,
+}
+
+/// The right to write to a workspace. The kernel takes it back when the process ends.
+pub struct Lock {
+    root: PathBuf,
+    /// The directory itself is locked, so a write that is refused leaves no file behind.
+    _directory: File,
+}
+
+impl Lock {
+    pub fn acquire(root: &Path, waiting: impl FnOnce()) -> Result<Self, Error> {
+        let directory = File::open(root)
+            .map_err(|source| Error::NotAWorkspace { path: root.into(), source })?;
+        match directory.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                waiting();
+                directory.lock().doing("lock", root)?;
+            }
+            Err(TryLockError::Error(error)) => return Err(error).doing("lock", root),
+        }
+        Ok(Self { root: root.into(), _directory: directory })
+    }
+
+    pub fn commit(&self, edits: &[Edit]) -> Result<(), Error> {
+        let pending = make_folders(&self.root, PENDING_FOLDER)?;
+        let steps =
+            self.stage(edits, &pending).inspect_err(|_| _ = fs::remove_dir_all(&pending))?;
+        self.complete(&steps, &pending)
+    }
+
+    fn stage(&self, edits: &[Edit], pending: &Path) -> Result<Vec<Step>, Error> {
+        let mut steps = Vec::new();
+        for (number, Edit { path, bytes, replaces }) in edits.iter().enumerate() {
+            // Whatever would stop a step after the commit is looked for before it.
+            real_folders(&self.root, path.parent())?;
+            if let Some(bytes) = bytes {
+                write_new(
+                    &pending.join(number.to_string()),
+                    bytes,
+                    Some(&self.root.join(os_path(path))),
+                )?;
+            }
+            steps.push(Step {
+                path: path.clone(),
+                before: *replaces,
+                after: bytes.as_deref().map(Digest::of_document),
+            });
+        }
+        let draft = pending.join("plan.draft");
+        write_new(&draft, &json::canonical(&steps), None)?;
+        sync(pending)?;
+        fs::rename(&draft, pending.join(PLAN)).doing("write", &pending.join(PLAN))?;
+        Ok(steps)
+    }
+
+    fn complete(&self, steps: &[Step], pending: &Path) -> Result<(), Error> {
+        sync(pending)?;
+        for (number, step) in steps.iter().enumerate() {
+            self.run(step, &pending.join(number.to_string()))?;
+        }
+        index::refresh(&self.root, pending)?;
+        // The plan goes last, so that what is left always still says how to finish.
+        for leftover in fs::read_dir(pending)
+            .doing("read", pending)?
+            .flatten()
+            .filter(|entry| entry.file_name() != PLAN)
+        {
+            fs::remove_file(leftover.path()).doing("remove", &leftover.path())?;
+        }
+        fs::remove_dir_all(pending).doing("remove", pending)
+    }
+
+    fn run(&self, step: &Step, staged: &Path) -> Result<(), Error> {
+        let target = self.root.join(os_path(&step.path));
+        if step.after.is_some() && staged.symlink_metadata().is_err() {
+            return Ok(()); // It has been moved into place already.
+        }
+        let folder = match step.after {
+            Some(_) => make_folders(&self.root, step.path.parent())?,
+            None => real_folders(&self.root, step.path.parent())?,
+        };
+        let holds = |path: &Path| {
+            read_regular(path, MAX_ENTRY_BYTES).ok().map(|bytes| Digest::of_document(&bytes))
+        };
+        let exists = target.symlink_metadata().is_ok();
+        if exists
+            && location::is_document(&step.path)
+            && holds(&target).is_none_or(|found| ![step.before, step.after].contains(&Some(found)))
+        {
+            return Err(Error::Conflict(target));
+        }
+        match step.after {
+            None if !exists => return Ok(()),
+            None => fs::remove_file(&target).doing("remove", &target)?,
+            after if holds(staged) != after => {
+                return Err(Error::BadPlan(format!("the text for {} is damaged", step.path)));
+            }
+            _ => fs::rename(staged, &target).doing("write", &target)?,
+        }
+        sync(&folder)
+    }
+
+    pub fn recover(&self) -> Result<Recovery, Error> {
+        let (pending, recovery) = (self.root.join(PENDING_FOLDER), needed(&self.root)?);
+        match recovery {
+            Recovery::Nothing => {}
+            Recovery::Undo if pending.is_symlink() || !pending.is_dir() => {
+                fs::remove_file(&pending).doing("remove", &pending)?
+            }
+            Recovery::Undo => fs::remove_dir_all(&pending).doing("remove", &pending)?,
+            Recovery::Complete => self.complete(&read_plan(&pending.join(PLAN))?, &pending)?,
+        }
+        Ok(recovery)
+    }
+}
+
+/// What `recover` would do.
+pub fn needed(root: &Path) -> Result<Recovery, Error> {
+    let pending = real_folders(root, location::CONTROL_FOLDER)?.join("pending");
+    Ok(match pending.symlink_metadata() {
+        Err(_) => Recovery::Nothing,
+        Ok(found) if !found.is_dir() => Recovery::Undo,
+        Ok(_) if pending.join(PLAN).symlink_metadata().is_ok() => Recovery::Complete,
+        Ok(_) if fs::read_dir(&pending).doing("read", &pending)?.next().is_none() => {
+            Recovery::Nothing
+        }
+        Ok(_) => Recovery::Undo,
+    })
+}
+
+/// A plan may have come with a checkout, so it is held to what a write could have planned.
+fn read_plan(path: &Path) -> Result<Vec<Step>, Error> {
+    let bytes =
+        read_regular(path, MAX_ENTRY_BYTES).map_err(|error| Error::BadPlan(error.to_string()))?;
+    let steps: Vec<Step> =
+        json::parse(&bytes).and_then(|plan| json::decode_exactly(&plan)).map_err(Error::BadPlan)?;
+    let is_ours = |Step { path, after, .. }: &Step| {
+        let in_ledger = [ENTRIES_FOLDER, RECEIPTS_FOLDER].contains(&path.parent())
+            && RepoPath::from(path.name()).is_plain()
+            && !path.name().contains('\\');
+        let is_control = in_ledger || [GITIGNORE.0, GITATTRIBUTES.0].contains(&path.as_str());
+        (is_control && after.is_some()) || (path.is_plain() && location::is_document(path))
+    };
+    match steps.iter().find(|step| !is_ours(step)) {
+        Some(step) => {
+            Err(Error::BadPlan(format!("it names {}, which syn never writes", step.path)))
+        }
+        None => Ok(steps),
+    }
+}
+
+/// Writes a file that must not exist yet, with the permissions of `like` if that is a file.
+fn write_new(path: &Path, bytes: &[u8], like: Option<&Path>) -> Result<(), Error> {
+    let mut file = File::create_new(path).doing("write", path)?;
+    if let Some(old) =
+        like.and_then(|like| like.symlink_metadata().ok()).filter(fs::Metadata::is_file)
+    {
+        file.set_permissions(old.permissions()).doing("write", path)?;
+    }
+    file.write_all(bytes).and_then(|()| file.sync_all()).doing("write", path)
+}
+
+fn sync(folder: &Path) -> Result<(), Error> {
+    File::open(folder).and_then(|folder| folder.sync_all()).doing("sync", folder)
+}
+
+/// The place of `folder`, if as much of it as exists is made of real folders.
+fn real_folders(root: &Path, folder: &str) -> Result<PathBuf, Error> {
+    os_path(&RepoPath::from_escaped(folder)).components().try_fold(
+        root.to_owned(),
+        |parent, name| match parent.join(name) {
+            path if path.symlink_metadata().is_ok_and(|found| !found.is_dir()) => {
+                Err(Error::NotAFolder(path))
+            }
+            path => Ok(path),
+        },
+    )
+}
+
+pub(crate) fn make_folders(root: &Path, folder: &str) -> Result<PathBuf, Error> {
+    let path = real_folders(root, folder)?;
+    fs::create_dir_all(&path).doing("create", &path).map(|()| path)
+}
+
+/// Replaces a file outside the workspace in one step, keeping its permissions.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let draft = path.with_extension(format!("draft-{}", std::process::id()));
+    let written = write_new(&draft, bytes, Some(&path))
+        .and_then(|()| fs::rename(&draft, &path).doing("write", &path));
+    written.inspect_err(|_| _ = fs::remove_file(&draft)).map_err(|error| match error {
+        Error::Io { source, .. } if source.kind() == ErrorKind::NotFound => {
+            Error::Input { what: "the folder of", path, source }
+        }
+        other => other,
+    })
+}
