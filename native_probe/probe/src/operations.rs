@@ -1,0 +1,129 @@
+//! The operations. Each is a variant of [`Request`], and calls what `syn` calls.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use syn_core::report::DEFAULT_DETAILS;
+use syn_core::scope::{Extent, Selection};
+use syn_core::state::{Evidence, Profile, Witnesses};
+use syn_core::verify::Options;
+
+use crate::arguments::{self, Bytes, Path};
+use crate::response::Failure;
+
+#[derive(Deserialize)]
+#[serde(tag = "operation", rename_all = "lowercase")]
+enum Request {
+    Verify(Verify),
+    State(State),
+    Admit(Admit),
+}
+
+pub fn answer(request: &[u8]) -> Result<Value, Failure> {
+    let request = serde_json::from_slice(request)
+        .map_err(|why| Failure::request(format_args!("the request is not valid: {why}")))?;
+    match request {
+        Request::Verify(verify) => json(verify.run()?),
+        Request::State(state) => json(state.run()?),
+        Request::Admit(admit) => json(admit.run()?),
+    }
+}
+
+fn json(result: impl Serialize) -> Result<Value, Failure> {
+    serde_json::to_value(result).map_err(Failure::internal)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Verify {
+    workspace: Path,
+    deep: Option<bool>,
+    #[serde(default, with = "Scope")]
+    scope: Extent,
+    #[serde(default)]
+    paths: Vec<Path>,
+    strict: Option<bool>,
+    index: Option<bool>,
+    ledger: Option<bool>,
+    /// `null` is no limit.
+    #[serde(default = "default_details")]
+    details: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Extent", rename_all = "lowercase")]
+enum Scope {
+    All,
+    Agents,
+    Auto,
+}
+
+fn default_details() -> Option<usize> {
+    Some(DEFAULT_DETAILS)
+}
+
+impl Verify {
+    fn run(self) -> Result<impl Serialize, Failure> {
+        let paths = self.paths.into_iter().map(Path::in_workspace).collect::<Result<_, _>>()?;
+        let options = Options {
+            selection: Selection { extent: self.scope, paths },
+            deep: self.deep.unwrap_or(true),
+            strict: self.strict.unwrap_or(false),
+            index: self.index.unwrap_or(true),
+            ledger: self.ledger.unwrap_or(false),
+            details: self.details.unwrap_or(usize::MAX),
+        };
+        Ok(self.workspace.open()?.verify(&options)?)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct State {
+    workspace: Path,
+    profile: Profile,
+    trust: Option<Path>,
+    trust_sha256: Option<String>,
+    witness: Option<Path>,
+    witness_key: Option<String>,
+    audit_witness: Option<Path>,
+    checkpoint: Option<String>,
+    base: Option<Path>,
+    now: Option<String>,
+}
+
+impl State {
+    fn run(self) -> Result<impl Serialize, Failure> {
+        let read = |file: Option<Path>| file.map(|file| file.read("the witness")).transpose();
+        let (state, audit) = (read(self.witness)?, read(self.audit_witness)?);
+        if self.witness_key.is_some() != (state.is_some() || audit.is_some()) {
+            return Err(Failure::request("give both a witness and `witness_key`, or neither"));
+        }
+        let key = self.witness_key.map(|key| arguments::parse("witness_key", key)).transpose()?;
+        let evidence = Evidence {
+            trust: arguments::trust(self.trust, self.trust_sha256)?,
+            witnesses: key.map(|key| Witnesses { key, state, audit }),
+            checkpoint: self.checkpoint.map(|id| arguments::parse("checkpoint", id)).transpose()?,
+        };
+        let (base, now) = (self.base.map(Path::open).transpose()?, arguments::now(self.now)?);
+        Ok(self.workspace.open()?.state(self.profile, &evidence, base.as_ref(), now))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Admit {
+    workspace: Path,
+    /// Kept as bytes, since it is for guard 1 to say whether they are JSON.
+    proposal: Bytes,
+    trust: Option<Path>,
+    trust_sha256: Option<String>,
+    now: Option<String>,
+}
+
+impl Admit {
+    fn run(self) -> Result<impl Serialize, Failure> {
+        let trust = arguments::trust(self.trust, self.trust_sha256)?;
+        let now = arguments::now(self.now)?;
+        Ok(self.workspace.open()?.admit(&self.proposal.0, trust.as_ref(), now))
+    }
+}
