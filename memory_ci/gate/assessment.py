@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from . import evidence, interrupts, native, policy
-from .decision import Examined, decide
+from .decision import Examined, decide, lost_history
 from .evidence import Evidence
 from .files import explain, is_within
 from .policy import Policy
@@ -81,17 +81,22 @@ def _compare(request: Request, rules: Policy, private: Path) -> Outcome:
         syn = native.Syn(executable, place / "snapshot", place / "home", rules, request.now)
         if snapshot.index_digests is None:
             syn.index()
+        base = places[Side.BASE] / "snapshot" if side is Side.HEAD else None
         return Examined(
             raw_snapshot_sha256=snapshot.sha256,
             matches_revision=frozen[side].matches_revision,
             index_rebuilt=snapshot.index_digests is None,
+            has_audit_witness=given[side].audit_witness is not None,
             verification=syn.verify(),
-            state=syn.verify_state(given[side]),
+            state=syn.verify_state(given[side], base),
         )
 
     examined = _on_both_sides(examine)
     _on_both_sides(lambda side: workspaces[side].confirm(frozen[side], terms))
-    return Outcome(decide(rules, examined[Side.BASE], examined[Side.HEAD]), rules, given, examined)
+    base, head = examined[Side.BASE], examined[Side.HEAD]
+    # Git's ancestry only explains a denial, so a pass never pays for walking it.
+    behind = bool(lost_history(head)) and workspaces[Side.HEAD].is_behind(workspaces[Side.BASE])
+    return Outcome(decide(rules, base, head, behind=behind), rules, given, examined)
 
 
 def _on_both_sides(step: Callable[[Side], _Result]) -> dict[Side, _Result]:

@@ -2,6 +2,7 @@
 
 Only the head is judged: a failure that the base alone has must not block its own repair. Any
 `fail` in the head denies, whether or not the policy requires that check and the base shares it.
+The base matters in one way: the head must carry its ledger on.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,7 +11,7 @@ from enum import Enum
 
 from .policy import Policy, Profile
 from .protocol import Aggregate, State, Status, Verification
-from .reasons import Denial, Reason, Side
+from .reasons import Denial, ExitCode, Reason, Side
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Examined:
     raw_snapshot_sha256: str
     matches_revision: bool
     index_rebuilt: bool
+    has_audit_witness: bool
     verification: Verification
     state: State
 
@@ -35,24 +37,32 @@ class Change(Enum):
     RESOLVED = "resolved"
 
 
-def decide(policy: Policy, base: Examined, head: Examined) -> list[Denial]:
-    """Every reason to deny. None means a pass."""
-    denials = [
-        *_judge(head.verification.checks, policy.required_invariants),
-        *_judge(head.state.surfaces, policy.required_surfaces),
-    ]
-    if same_namespace(base, head) is False:
-        denials.append(Denial(Reason.NAMESPACE_MISMATCH))
-    if policy.profile is Profile.STRICT_TEAM:
-        denials.append(Denial(Reason.TEAM_AUTHORITY_INCOMPLETE, Side.HEAD))
+def decide(policy: Policy, base: Examined, head: Examined, *, behind: bool) -> list[Denial]:
+    """Every reason to deny. None means a pass. `behind` is whether Git says so of the head."""
+    denials = []
+    if head.state.unsupported:
+        denials.append(Denial(Reason.WORKSPACE_UNSUPPORTED, Side.HEAD, "", ExitCode.UNSUPPORTED))
+    denials += _judge(head.verification.checks, policy.required_invariants)
+    denials += _judge(head.state.surfaces, policy.required_surfaces)
+    denials += _judge_history(base, head, behind=behind)
+    if policy.profile is Profile.STRICT_TEAM and (missing := list(_missing_team_parts(head))):
+        denials.append(Denial(Reason.TEAM_AUTHORITY_INCOMPLETE, Side.HEAD, "; ".join(missing)))
     return denials
 
 
 def same_namespace(base: Examined, head: Examined) -> bool | None:
-    """None where a side has no ledger: nothing was compared, so nothing is claimed."""
+    """None where a side has no namespace: nothing was compared, so nothing is claimed."""
+    if "namespace-mismatch" in lost_history(head):
+        return False
     if base.state.namespace is None or head.state.namespace is None:
         return None
     return base.state.namespace == head.state.namespace
+
+
+def lost_history(head: Examined) -> list[str]:
+    """The codes that say how the head fails to carry on the base's ledger."""
+    assert head.state.history, "the protocol requires it of a side that has a base"
+    return list(head.state.history.findings)
 
 
 def change(base: Aggregate | None, head: Aggregate | None) -> Change:
@@ -80,6 +90,28 @@ def _judge(aggregates: Mapping[str, Aggregate], required: frozenset[str]) -> Ite
     unmet += [f"{name} is missing from this `syn`" for name in sorted(required - set(aggregates))]
     if unmet:
         yield Denial(Reason.REQUIREMENT_UNMET, Side.HEAD, "; ".join(unmet))
+
+
+def _judge_history(base: Examined, head: Examined, *, behind: bool) -> Iterator[Denial]:
+    if same_namespace(base, head) is False:
+        yield Denial(Reason.NAMESPACE_MISMATCH)  # Unrelated ledgers have no history to compare.
+    elif lost := lost_history(head):
+        yield Denial(Reason.HISTORY_REWRITTEN, Side.HEAD, ", ".join(lost))
+        if behind:
+            yield Denial(Reason.BRANCH_BEHIND, Side.HEAD)
+
+
+def _missing_team_parts(head: Examined) -> Iterator[str]:
+    authority = head.state.authority
+    assert authority, "the protocol requires it under strict-team"
+    if authority.status is not Status.PASS:
+        yield _describe("authority", authority)
+    if unmet := [name for name, a in head.state.surfaces.items() if not a.status.satisfies]:
+        yield f"not every surface passes ({', '.join(unmet)})"
+    if not head.has_audit_witness:
+        yield "the evidence names no audit witness"
+    if not head.matches_revision:
+        yield "the files are not those of the revision"
 
 
 def _describe(name: str, aggregate: Aggregate) -> str:

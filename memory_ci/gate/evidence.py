@@ -16,13 +16,14 @@ from .reasons import Reason, Refusal
 _MAX_BYTES = 16 << 20
 _FILES = ("trust", "witness", "audit_witness")
 _PINS = ("trust_sha256", "witness_key")
-_NEEDS = (
-    ("trust", "trust_sha256"),
-    ("trust_sha256", "trust"),
-    ("witness", "witness_key"),
-    ("witness_key", "witness"),
-    ("audit_witness", "witness"),
-)
+# A field means nothing without one of its partners.
+_PARTNERS = {
+    "trust": ("trust_sha256",),
+    "trust_sha256": ("trust",),
+    "witness": ("witness_key",),
+    "audit_witness": ("witness_key",),
+    "witness_key": ("witness", "audit_witness"),
+}
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,12 @@ def freeze(descriptor: Path | None, work_trees: Sequence[Path], directory: Path)
     try:
         document = shapes.parse(_read(descriptor, "the descriptor", work_trees))
         fields = document.fields(optional=(*_FILES, *_PINS))
-        for name, partner in _NEEDS:
-            if name in fields and partner not in fields:
-                fields[name].fail(f"needs `{partner}`")
+        for name, partners in _PARTNERS.items():
+            if name in fields and fields.keys().isdisjoint(partners):
+                fields[name].fail(f"needs `{'` or `'.join(partners)}`")
         paths = {name: _path(fields[name]) for name in _FILES if name in fields}
         trust_sha256 = fields["trust_sha256"].digest() if "trust" in fields else None
-        witness_key = _public_key(fields["witness_key"]) if "witness" in fields else None
+        witness_key = _public_key(fields["witness_key"]) if "witness_key" in fields else None
     except shapes.ShapeError as error:
         raise Refusal(Reason.EVIDENCE_INVALID, str(error)) from None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from . import registry
 from .decision import Examined
+from .protocol import State, Status
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,10 @@ _NEVER_ASSESSED = (
 )
 
 
-def not_assessed(head: Examined | None) -> list[Gap]:
-    if head is None:
+def not_assessed(base: Examined | None, head: Examined | None) -> list[Gap]:
+    if base is None or head is None:
         return [Gap("workspaces", "both workspaces: there is no complete result"), *_NEVER_ASSESSED]
-    return [*_gaps_in(head), *_NEVER_ASSESSED]
+    return [*_gaps_in(head), *_gaps_in_history(base.state, head.state), *_NEVER_ASSESSED]
 
 
 def _gaps_in(head: Examined) -> Iterator[Gap]:
@@ -38,8 +39,18 @@ def _gaps_in(head: Examined) -> Iterator[Gap]:
     for name, (title, _codes) in registry.INVARIANTS.items():
         if name not in head.verification.checks:
             yield Gap(name, f"{name} ({title}): the pinned `syn` has no such check")
-    if head.state.baseline.earlier_history == "unknown":
-        governed = head.state.namespace is not None
-        yield Gap(
-            "earlier-history", "history before the baseline" if governed else "who changed what"
-        )
+
+
+def _gaps_in_history(base: State, head: State) -> Iterator[Gap]:
+    if not head.governed:
+        yield Gap("earlier-history", "who changed what")
+        return
+    if head.baseline.earlier_history == "attested":
+        yield Gap("attested-history", "history before the pinned checkpoint, which attests it")
+    else:
+        yield Gap("earlier-history", "history before the baseline")
+    if "no-trust" in head.surfaces["identity"].counts:
+        yield Gap("authorship", "who wrote the entries")
+    yield Gap("unwitnessed-history", "entries that were removed before a witness or base held them")
+    if base.surfaces["storage"].status is Status.FAIL:
+        yield Gap("damaged-base", "what the damaged or unsupported files of the base's ledger hold")

@@ -83,6 +83,19 @@ class Repository:
             raise self._absent(Reason.UNRELATED_HISTORIES)
         return commit
 
+    def is_behind(self, commit: str, other: str) -> bool:
+        """Whether `commit` surely lacks `other`, and a merge could bring it in.
+
+        False where Git cannot tell: a shallow clone may have cut the line between the two.
+        """
+        with suppress(GitError):
+            if not self._is_shallow():
+                try:
+                    return self.merge_base(commit, other) != other
+                except GitError as error:  # A full clone holds every ancestor of its commits.
+                    return error.reason is Reason.UNKNOWN_REVISION
+        return False
+
     def tree(self, commit: str) -> Generator[TreeEntry, None, None]:
         """What `commit` holds below `directory`, streamed: a small tree can name 10⁹ paths."""
         with self._stream("ls-tree", "-r", "-z", "--end-of-options", commit) as (_, output):
@@ -112,8 +125,10 @@ class Repository:
                         unread -= len(_read_exactly(output, min(unread, _CHUNK_BYTES)))
 
     def _absent(self, reason: Reason) -> GitError:
-        shallow = _ask(self.directory, "rev-parse", "--is-shallow-repository") == "true"
-        return GitError(Reason.SHALLOW_CLONE if shallow else reason)
+        return GitError(Reason.SHALLOW_CLONE if self._is_shallow() else reason)
+
+    def _is_shallow(self) -> bool:
+        return _ask(self.directory, "rev-parse", "--is-shallow-repository") == "true"
 
     @contextmanager
     def _stream(self, command: _Command, *args: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:

@@ -19,7 +19,7 @@ CONTROL_FOLDER = b".syn/"
 INDEX = b".syn/index.sqlite"
 INDEX_WAL = INDEX + b"-wal"
 INDEX_JOURNAL = INDEX + b"-journal"
-UNRECORDED = frozenset({INDEX, INDEX_WAL, INDEX_JOURNAL, INDEX + b"-shm", b".syn/lock"})
+UNRECORDED = frozenset({INDEX, INDEX_WAL, INDEX_JOURNAL, INDEX + b"-shm"})
 
 _NAMES = frozenset(map(str.encode, (*registry.AGENT_FILE_NAMES, *registry.BUILD_FILE_NAMES)))
 _SUFFIXES = tuple(map(str.encode, (*registry.MARKDOWN_SUFFIXES, *registry.BUILD_FILE_SUFFIXES)))

@@ -26,7 +26,8 @@ def main(argv: list[str]) -> int:
         return _complain(f"--output cannot be written: {explain(error)}")
     # Unbuffered, so that a closed pipe cannot change the exit code when Python shuts down.
     with suppress(OSError):
-        os.write(1, "".join(f"{line}\n" for line in comment.verdict(outcome) if line).encode())
+        lines = filter(None, comment.verdict(request, outcome))
+        os.write(1, "".join(f"{line}\n" for line in lines).encode())
     return int(outcome.exit_code)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -55,20 +56,24 @@ class Syn:
     def verify(self) -> protocol.Verification:
         return self._ask(protocol.verification, "verify", "--deep")
 
-    def verify_state(self, evidence: Evidence) -> protocol.State:
+    def verify_state(self, evidence: Evidence, base: Path | None) -> protocol.State:
+        """With `base`, the other side's snapshot, `syn` also checks that history only grew."""
         profile = self.policy.profile
-        arguments = ("state", "verify", "--profile", profile.value, *evidence.flags)
-        return self._ask(lambda document: protocol.state(document, profile), *arguments)
+        arguments = ["state", "verify", "--profile", profile.value, *evidence.flags]
+        if base is not None:
+            arguments += ["--base", str(base), "--base-is-snapshot"]
+        validate = partial(protocol.state, profile=profile, with_base=base is not None)
+        return self._ask(validate, *arguments)
 
     def _ask(self, validate: Callable[[shapes.Value], _Result], *arguments: str) -> _Result:
-        answers = (ExitCode.PASS, ExitCode.DENIED)
+        answers = (ExitCode.PASS, ExitCode.DENIED, ExitCode.UNSUPPORTED)
         finished = self._run(*arguments, "--json", "--now", self.now, answers=answers)
         try:
             result = validate(shapes.parse(finished.stdout))
         except shapes.ShapeError as error:
             raise Refusal(Reason.NATIVE_OUTPUT_INVALID, str(error)) from None
-        if result.ok != (finished.exit_code == ExitCode.PASS):
-            raise Refusal(Reason.NATIVE_OUTPUT_INVALID, "`ok` contradicts the exit code")
+        if result.exit_code != finished.exit_code:
+            raise Refusal(Reason.NATIVE_OUTPUT_INVALID, "it contradicts the exit code")
         return result
 
     def _run(self, *arguments: str, answers: tuple[ExitCode, ...]) -> child.Finished:
@@ -85,7 +90,7 @@ class Syn:
                 " and `TMPDIR` must allow execution"
             ) from None
         code = finished.exit_code
-        if code == ExitCode.UNSUPPORTED:
+        if code == ExitCode.UNSUPPORTED and not finished.stdout:
             raise Unsupported(Reason.WORKSPACE_UNSUPPORTED)
         if code not in answers:
             ending = f"signal {-code}" if code < 0 else f"exit code {code}"

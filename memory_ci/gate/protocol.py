@@ -5,18 +5,21 @@ must also agree with itself, so that a status cannot say `pass` beside a failing
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
 from . import registry
 from .policy import Profile
+from .reasons import ExitCode
 from .shapes import Value
 
 _GUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _COVERAGE = ("documents", "facts", "unassessed")
 _FINDING = ("code", "invariant", "severity", "path", "line", "message", "related", "fingerprint")
 _COMMON = ("version", "ok", "findings", "omitted")
+_STATE = ("profile", "status", "namespace", "baseline", "surfaces")
+_STATE_NULLABLE = ("witnessed", "authority", "history", "new_entries")
 
 # The severity of each code, by invariant or by surface.
 _Severities = Mapping[str, Mapping[str, str]]
@@ -55,9 +58,17 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Baseline:
+    """The range of the ledger that was verified, and what is known of the time before it."""
+
     entry: str | None
     entries: int
     earlier_history: str
+
+
+@dataclass(frozen=True)
+class Witnessed:
+    covered: int
+    following: int
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,10 @@ class Verification:
     coverage: Coverage
     not_assessed: Mapping[str, int]
 
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.PASS if self.ok else ExitCode.DENIED
+
 
 @dataclass(frozen=True)
 class State:
@@ -74,6 +89,25 @@ class State:
     namespace: str | None
     baseline: Baseline
     surfaces: Mapping[str, Aggregate]
+    witnessed: Witnessed | None  # With a witness that passes.
+    authority: Aggregate | None  # Under strict-team.
+    history: Aggregate | None  # With a base, as is `new_entries`.
+    new_entries: Mapping[str, int] | None
+
+    @property
+    def governed(self) -> bool:
+        """True of a damaged ledger too, which may have no namespace."""
+        return "legacy-workspace" not in self.surfaces["transitions"].counts
+
+    @property
+    def unsupported(self) -> bool:
+        return "unsupported-format" in self.surfaces["storage"].counts
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.unsupported:
+            return ExitCode.UNSUPPORTED
+        return ExitCode.PASS if self.ok else ExitCode.DENIED
 
 
 def verification(document: Value) -> Verification:
@@ -86,32 +120,53 @@ def verification(document: Value) -> Verification:
         fields["ok"].fail("contradicts the statuses")
     counted = fields["coverage"].fields(_COVERAGE)
     coverage = Coverage(*(counted[name].integer() for name in _COVERAGE))
-    gaps = fields["not_assessed"].fields(optional=registry.GAPS)
-    not_assessed = {code: gaps[code].integer(least=1) for code in sorted(gaps)}
+    not_assessed = _tally(fields["not_assessed"], registry.GAPS)
     if sum(not_assessed.values()) != coverage.unassessed:
         fields["not_assessed"].fail("does not add up to `coverage.unassessed`")
     return Verification(ok, checks, coverage, not_assessed)
 
 
-def state(document: Value, profile: Profile) -> State:
-    fields = _payload(document, "profile", "status", "namespace", "baseline", "surfaces")
+def state(document: Value, profile: Profile, *, with_base: bool) -> State:
+    fields = _payload(document, *_STATE, *_STATE_NULLABLE)
     fields["profile"].choice([profile.value])
     fields["surfaces"].fields(registry.SURFACES)  # Unlike invariants, they are a fixed set.
     surfaces = _aggregates(fields["surfaces"], registry.SURFACES)
-    _check_findings(fields, surfaces, registry.SURFACES)
 
-    ok, status = fields["ok"].boolean(), _status(fields["status"])
+    # A null where an answer is due would otherwise read as "nothing is wrong".
+    due = {
+        "witnessed": surfaces["witness"].status.satisfies,
+        "authority": profile is Profile.STRICT_TEAM,
+        "history": with_base,
+        "new_entries": with_base,
+    }
+    for name in _STATE_NULLABLE:
+        if (fields[name].raw is None) == due[name]:
+            fields[name].fail("must not be null" if due[name] else "must be null")
+    checks = {
+        name: _aggregate(fields[name], severities)
+        for name, severities in registry.STATE_CHECKS.items()
+        if due[name]
+    }
+    _check_findings(fields, surfaces | checks, registry.SURFACES | registry.STATE_CHECKS)
+
+    ok = fields["ok"].boolean()
     met = all(surfaces[name].status.satisfies for name in profile.mandatory_surfaces)
-    possible = met and not _any_fails(surfaces)
-    # Team authority is no surface, so under strict-team `ok` may be false while all six pass.
-    if ok != possible and (ok or profile is not Profile.STRICT_TEAM):
+    if ok != (met and not _any_fails(surfaces | checks)):
         fields["ok"].fail("contradicts the statuses")
-    if (status is Status.FAIL) != _any_fails(surfaces):
+    if _status(fields["status"]) is not _overall(surfaces):
         fields["status"].fail("contradicts the surfaces")
 
     namespace = fields["namespace"]
-    guid = None if namespace.raw is None else namespace.matching(_GUID, "a GUID")
-    return State(ok, guid, _baseline(fields["baseline"]), surfaces)
+    return State(
+        ok=ok,
+        namespace=None if namespace.raw is None else namespace.matching(_GUID, "a GUID"),
+        baseline=_baseline(fields["baseline"]),
+        surfaces=surfaces,
+        witnessed=_witnessed(fields["witnessed"]) if due["witnessed"] else None,
+        authority=checks.get("authority"),
+        history=checks.get("history"),
+        new_entries=_tally(fields["new_entries"], registry.ENTRY_KINDS) if with_base else None,
+    )
 
 
 def _payload(document: Value, *names: str) -> dict[str, Value]:
@@ -122,6 +177,11 @@ def _payload(document: Value, *names: str) -> dict[str, Value]:
 
 def _status(value: Value) -> Status:
     return Status(value.choice([status.value for status in Status]))
+
+
+def _overall(surfaces: Mapping[str, Aggregate]) -> Status:
+    present = {Status.PARTIAL if a.status is Status.SKIP else a.status for a in surfaces.values()}
+    return min(present, key=(Status.FAIL, Status.PARTIAL, Status.WARN, Status.PASS).index)
 
 
 def _any_fails(aggregates: Mapping[str, Aggregate]) -> bool:
@@ -189,5 +249,15 @@ def _baseline(value: Value) -> Baseline:
     return Baseline(
         entry=None if fields["entry"].raw is None else fields["entry"].digest(),
         entries=fields["entries"].integer(),
-        earlier_history=fields["earlier_history"].choice(["unknown"]),
+        earlier_history=fields["earlier_history"].choice(["unknown", "attested"]),
     )
+
+
+def _witnessed(value: Value) -> Witnessed:
+    fields = value.fields(("covered", "following"))
+    return Witnessed(fields["covered"].integer(), fields["following"].integer())
+
+
+def _tally(value: Value, known: Collection[str]) -> dict[str, int]:
+    fields = value.fields(optional=known)
+    return {name: fields[name].integer(least=1) for name in sorted(fields)}

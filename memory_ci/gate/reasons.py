@@ -89,7 +89,7 @@ class Reason(Enum):
     )
     PENDING_TRANSACTION = (
         "The workspace holds an interrupted transaction",
-        "Finish or undo it there; the gate never recovers a workspace",
+        "Run `syn recover` there; the gate never recovers a workspace",
     )
     UNREADABLE_FILE = (
         "A file or folder of the workspace cannot be read",
@@ -133,11 +133,19 @@ class Reason(Enum):
     )
     NAMESPACE_MISMATCH = (
         "The base and the head belong to different ledgers",
-        "Compare two revisions of one workspace",
+        "Compare two revisions of one workspace, or put the base's ledger back",
+    )
+    HISTORY_REWRITTEN = (
+        "Entries or receipts that the base has are gone",
+        "Bring them back; a ledger only grows",
+    )
+    BRANCH_BEHIND = (
+        "The branch does not contain the base revision, which may be why they are missing",
+        "Merge the base into it, or rebase it",
     )
     TEAM_AUTHORITY_INCOMPLETE = (
-        "The `strict-team` profile needs complete team authority, which is not established",
-        "Use `strict-local` or `basic`",
+        "The `strict-team` profile needs complete team authority",
+        "Supply what is missing, or use `strict-local`",
     )
     REPORT_TOO_LARGE = (
         "The full report is larger than `max_report_bytes`",

@@ -40,8 +40,10 @@ def render(request: Request, outcome: Outcome) -> bytes:
         },
         "base": _side(request.subjects[Side.BASE].revision, base),
         "head": _side(request.subjects[Side.HEAD].revision, head),
+        "history": head and _aggregate(head.state.history),
+        "new_entries": head and head.state.new_entries,
         "diff": _diff(base, head) if base and head else None,
-        "not_assessed": [asdict(gap) for gap in not_assessed(head)],
+        "not_assessed": [asdict(gap) for gap in not_assessed(base, head)],
     }
     return json.dumps(report, indent=2).encode() + b"\n"
 
@@ -67,18 +69,23 @@ def _side(revision: str, side: Examined | None) -> dict[str, object]:
         "baseline": side and asdict(side.state.baseline),
         "checks": side and _aggregates(side.verification.checks),
         "surfaces": side and _aggregates(side.state.surfaces),
+        "witnessed": side and side.state.witnessed and asdict(side.state.witnessed),
+        "authority": side and _aggregate(side.state.authority),
     }
 
 
 def _aggregates(aggregates: Mapping[str, Aggregate]) -> dict[str, object]:
+    return {name: _aggregate(aggregate) for name, aggregate in aggregates.items()}
+
+
+def _aggregate(aggregate: Aggregate | None) -> dict[str, object] | None:
+    if aggregate is None:
+        return None
     return {
-        name: {
-            "status": aggregate.status.value,
-            "reasons": list(aggregate.counts),
-            "counts": dict(aggregate.counts),
-            "fingerprint": aggregate.fingerprint,
-        }
-        for name, aggregate in aggregates.items()
+        "status": aggregate.status.value,
+        "reasons": list(aggregate.counts),
+        "counts": dict(aggregate.counts),
+        "fingerprint": aggregate.fingerprint,
     }
 
 

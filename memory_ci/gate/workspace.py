@@ -46,6 +46,9 @@ class Workspace:
         """All that the revision's author controls, which may be more than the workspace."""
         return self.repository.toplevel or self.repository.directory
 
+    def is_behind(self, base: "Workspace") -> bool:
+        return self.repository.is_behind(self.revision, base.revision)
+
     def freeze(self, terms: Terms, directory: Path, *, may_be_absent: bool) -> Frozen:
         commit = Commit(self.repository, self.revision)
         if not self.on_disk:

@@ -1,12 +1,14 @@
 import shutil
-import subprocess
+from dataclasses import fields
 
 import pytest
 
-pytest.register_assert_rewrite("gate_runs")
+pytest.register_assert_rewrite("gate_runs", "projects")
 
 from gate_runs import SOUND, Gate  # noqa: E402
+from projects import Keys, Project, found  # noqa: E402
 
+from ledgers import Key  # noqa: E402
 from repositories import Repository  # noqa: E402
 
 
@@ -31,8 +33,26 @@ def gate(tmp_path, syn_path, sound_repository, capfd, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def key_pair(tmp_path_factory):
-    """The texts of a new private key and of its public half."""
-    path = tmp_path_factory.mktemp("keys") / "key"
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path], check=True)
-    return path.read_text(), path.with_suffix(".pub").read_text()
+def keys(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("keys")
+    return Keys(*(Key.generate(directory / role.name) for role in fields(Keys)))
+
+
+@pytest.fixture(scope="session")
+def key_pair(keys):
+    """The texts of a private key and of its public half."""
+    return keys.stranger.path.read_text(), keys.stranger.public.read_text()
+
+
+@pytest.fixture(scope="session")
+def founded(tmp_path_factory, syn_path, keys):
+    directory = tmp_path_factory.mktemp("founded")
+    found(directory, syn_path, keys)
+    shutil.rmtree(directory / "repository/.git/hooks", ignore_errors=True)
+    return directory
+
+
+@pytest.fixture
+def project(tmp_path, founded, keys, gate):
+    """A governed repository that passes `strict-local`."""
+    return Project(shutil.copytree(founded, tmp_path / "project"), keys, gate)

@@ -37,7 +37,8 @@ def test_each_side_gets_frozen_copies_of_its_own_evidence(gate, fields):
     run = gate(head_evidence=descriptor(gate.directory, fields))
     base, head = (json.loads(Path(f"{seen}{side}").read_text()) for side in ("base", "head"))
 
-    assert not {"--trust", "--witness", "--audit-witness"} & set(base)
+    assert not {"--trust", "--witness", "--audit-witness", "--base"} & set(base)
+    assert Path(head["--base"]).is_relative_to(gate.scratch)
     for name in ("trust", "witness", "audit_witness"):
         path, content = head[f"--{name.replace('_', '-')}"]
         assert Path(path).is_relative_to(gate.scratch)
@@ -63,8 +64,11 @@ INVALID = {
     "trust without pin": ({"trust_sha256": ...}, "`trust` needs `trust_sha256`"),
     "pin without trust": ({"trust": ...}, "`trust_sha256` needs `trust`"),
     "witness without key": ({"witness_key": ...}, "`witness` needs `witness_key`"),
-    "key without witness": ({"witness": ...}, "`witness_key` needs `witness`"),
-    "audit alone": ({"witness": ..., "witness_key": ...}, "`audit_witness` needs `witness`"),
+    "key without witness": (
+        {"witness": ..., "audit_witness": ...},
+        "`witness_key` needs `witness` or `audit_witness`",
+    ),
+    "audit without key": ({"witness": ..., "witness_key": ...}, "`audit_witness` needs `witness_"),
     "short pin": ({"trust_sha256": "abc"}, "`trust_sha256` must be 64"),
     "whole key line": ({"witness_key": "ssh-ed25519 AAAA MARKER"}, "`witness_key` must be"),
     "key not canonical": ({"witness_key": "AAAAC3=="}, "`witness_key` must be"),

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 from gate_runs import INVERTED, ROOT, SCRIPT
+from projects import faults
 
+from ledgers import principal, rule
 from memory_ci.gate import assessment
 from memory_ci.gate.main import main
 from memory_ci.gate.reasons import Reason
@@ -31,7 +33,7 @@ MARKED = {
         ({}, "CHECK_FAILED"),
         ({"MARKER": Link("MARKER-target")}, "SYMLINK"),
         ({".syn/pending/MARKER": "MARKER"}, "PENDING_TRANSACTION"),
-        ({".syn/ledger/MARKER.json": "MARKER"}, "WORKSPACE_UNSUPPORTED"),
+        ({".syn/ledger/MARKER.json": "MARKER"}, "CHECK_FAILED"),
         ({".syn/index.sqlite": "MARKER"}, "CHECK_FAILED"),
         ({"MARKER.md": "MARKER" * 200_000}, "SNAPSHOT_TOO_LARGE"),
     ],
@@ -44,6 +46,32 @@ def test_nothing_from_a_workspace_is_repeated(gate, syn, files, reason):
     run = gate.script()
     assert reason in run.report["reasons"]
     assert "marker" not in f"{run}".lower().replace("conflict-marker", "")
+
+
+@pytest.mark.parametrize("profile", ["basic", "strict-team"])
+def test_nothing_from_a_ledger_or_a_trust_file_is_repeated(project, profile):
+    keys, claims = project.keys, ("-m", "MARKER-message", "--actor", "MARKER-actor")
+    project.gate.set_policy(profile=profile)
+    project.trust.update(
+        principals=[
+            principal("MARKER-admin", keys.admin),
+            principal("MARKER-agent", keys.agent, grants=["MARKER/**"]),
+            principal("MARKER-retired", keys.reviewer, valid_through=[]),
+        ],
+        authority=[rule("MARKER-admin", "MARKER-agent")],
+    )
+    project.publish_evidence()
+    project.syn("reject", "MARKER-key", "MARKER-a", *claims, "--key", keys.reviewer)
+    project.write({"memory/MARKER.md": "MARKER"})
+    project.syn("record", *claims, "--key", keys.agent)
+    project.write({"memory/MARKER.md": MARKED["facts.md"], ".syn/ledger/MARKER": "MARKER"})
+    log = project.run("log", *project.trust.flags).stdout
+    assert all(f"MARKER-{word}" in log for word in ("message", "actor", "agent"))
+
+    run = project.judge(base_revision=project.commit(), base_evidence=project.evidence)
+    assert faults(run)["identity"] == ["outside-grant", "retired-key"]
+    assert faults(run)["transitions"] == ["struck-fact", "unjournaled-drift"]
+    assert "marker" not in f"{run}{project.judge()}".lower()
 
 
 def test_every_byte_of_both_workspaces_stays(gate, syn):
@@ -160,7 +188,7 @@ def test_the_report_budget_is_exact(gate):
 
 def test_an_internal_error_replaces_an_earlier_pass(gate, monkeypatch):
     assert gate().denials == []
-    monkeypatch.setattr(assessment, "decide", lambda *_: {}["MARKER"])
+    monkeypatch.setattr(assessment, "decide", lambda *_, **__: {}["MARKER"])
     run = gate()
     assert (run.exit_code, run.denials) == (4, ["INTERNAL_ERROR"])
     assert "MARKER" not in f"{run}"

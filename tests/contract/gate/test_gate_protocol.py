@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from gate_runs import INVERTED
 
+from ledgers import Governed, Trust, Witness
 from memory_ci.gate import protocol
 from memory_ci.gate.policy import Profile
 from memory_ci.gate.shapes import ShapeError, Value
@@ -42,7 +43,7 @@ def spoil(document, place, value):
 def test_real_answers_are_valid(answers):
     verification = protocol.verification(Value(answers[0]))
     assert verification.checks["INV-13"].counts == {"inverted-validity": 1}
-    assert protocol.state(Value(answers[1]), Profile.BASIC).ok
+    assert protocol.state(Value(answers[1]), Profile.BASIC, with_base=False).ok
 
 
 @pytest.mark.parametrize(
@@ -95,17 +96,62 @@ def test_a_spoilt_verification(answers, place, value, complaint):
         ("namespace", "MARKER", "must be a GUID"),
         ("baseline.entry", "MARKER", "`baseline.entry`"),
         ("baseline.earlier_history", "MARKER", "`baseline.earlier_history`"),
+        ("witnessed", {"covered": 1, "following": 0}, "`witnessed` must be null"),
+        ("new_entries", {}, "`new_entries` must be null"),
         ("surfaces.witness", ABSENT, "lacks `witness`"),
         ("surfaces.witness.status", "pass", "status` contradicts"),
     ],
 )
 def test_a_spoilt_state(answers, place, value, complaint):
     with pytest.raises(ShapeError) as error:
-        protocol.state(spoil(answers[1], place, value), Profile.BASIC)
+        protocol.state(spoil(answers[1], place, value), Profile.BASIC, with_base=False)
     assert complaint in str(error.value)
     assert "MARKER" not in str(error.value)
 
 
 def test_a_strict_state_cannot_be_ok_with_skipped_surfaces(answers):
+    strict = spoil(answers[1], "profile", "strict-local")
     with pytest.raises(ShapeError, match="`ok` contradicts"):
-        protocol.state(spoil(answers[1], "profile", "strict-local"), Profile.STRICT_LOCAL)
+        protocol.state(strict, Profile.STRICT_LOCAL, with_base=False)
+
+
+@pytest.fixture(scope="module")
+def team_state(founded, syn_path, keys, tmp_path_factory):
+    """Six surfaces pass, authority fails, and all entries are new against an empty base."""
+    empty = tmp_path_factory.mktemp("empty")
+    trust = Trust(founded / "vault/trust.json")
+    witness = Witness(founded / "vault/witness.json", keys.admin)
+    flags = (*trust.flags, *witness.flags, "--base", empty)
+    return Governed(founded / "repository", syn_path).state(*flags, profile="strict-team")
+
+
+def test_a_real_team_state_is_valid(team_state):
+    state = protocol.state(Value(team_state), Profile.STRICT_TEAM, with_base=True)
+    assert state.witnessed == protocol.Witnessed(covered=2, following=0)
+    assert "no-authority-rule" in state.authority.counts
+    assert state.new_entries == {"baseline": 1, "change": 1}
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "complaint"),
+    [
+        ("ok", True, "`ok` contradicts"),
+        ("status", "warn", "`status` contradicts"),
+        ("findings", [], "`findings` contradicts"),
+        ("witnessed", None, "`witnessed` must not be null"),
+        ("witnessed.covered", "MARKER", "`witnessed.covered`"),
+        ("authority", None, "`authority` must not be null"),
+        ("authority.status", "pass", "`authority.status` contradicts"),
+        ("history", None, "`history` must not be null"),
+        ("history", ABSENT, "lacks `history`"),
+        ("history.reasons", ["fork"], "`history.reasons[0]` must be one of"),
+        ("new_entries", None, "`new_entries` must not be null"),
+        ("new_entries.MARKER", 1, "unknown key"),
+        ("new_entries.change", 0, "must be from 1"),
+    ],
+)
+def test_a_spoilt_team_state(team_state, place, value, complaint):
+    with pytest.raises(ShapeError) as error:
+        protocol.state(spoil(team_state, place, value), Profile.STRICT_TEAM, with_base=True)
+    assert complaint in str(error.value)
+    assert "MARKER" not in str(error.value)

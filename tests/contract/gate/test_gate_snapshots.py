@@ -27,7 +27,6 @@ def test_the_snapshot_format(repository, tmp_path):
             "a.c": "not read",
             "a-b/Makefile": "all:",
             "link": Link("a.c"),
-            ".syn/lock": "",
             ".syn/index.sqlite": "index",
             ".syn/pending/1": "two",
         }

@@ -40,6 +40,7 @@ def test_strict_local_requires_surfaces_that_the_policy_does_not_list(gate):
     run = gate()
     assert run.denials == ["head:REQUIREMENT_UNMET"]
     assert all(f"{name} is `skip`" in run.stdout for name in registry.SURFACES if name != "storage")
+    assert "run `syn init`" in run.comment
 
 
 def test_strict_team_lacks_authority(gate):
@@ -106,36 +107,14 @@ def test_a_check_that_an_older_syn_lacks_is_missing(gate, required, denials):
 
 
 @pytest.mark.parametrize(
-    ("base", "same", "denials"),
-    [("a", True, []), ("b", False, ["NAMESPACE_MISMATCH"]), (None, None, [])],
+    ("body", "exit_code", "denials"),
+    [
+        ("code = 3", 1, ["head:NATIVE_OUTPUT_INVALID"]),
+        ("code, result, output = 3, None, b''", 3, ["head:WORKSPACE_UNSUPPORTED"]),
+    ],
+    ids=["beside a pass", "with no result"],
 )
-def test_only_two_ledgers_can_be_compared(gate, base, same, denials):
-    guid = "00000000-0000-4000-8000-00000000000"
-    namespaces = {"base": base and guid + base, "head": guid + "a"}
-    gate.wrap_syn(f"result['namespace'] = {namespaces}[side]", side="*", call="state")
+def test_exit_3_is_never_a_pass(gate, body, exit_code, denials):
+    gate.wrap_syn(body, call="state")
     run = gate()
-    assert run.denials == denials
-    assert run.report["same_governed_namespace"] is same
-
-
-@pytest.mark.parametrize(
-    ("profile", "denials"),
-    [("strict-local", []), ("strict-team", ["head:TEAM_AUTHORITY_INCOMPLETE"])],
-)
-def test_six_passing_surfaces_meet_strict_local_only(gate, profile, denials):
-    gate.set_policy(profile=profile)
-    body = """
-        passing = result["surfaces"]["storage"]
-        result.update(ok=True, status="pass", surfaces=dict.fromkeys(result["surfaces"], passing))
-        code = 0
-    """
-    gate.wrap_syn(body, side="*", call="state")
-    run = gate()
-    assert run.denials == denials
-    assert run.report["strict_requirements_met"] is (not denials)
-
-
-def test_a_ledger_that_syn_cannot_read_is_never_passed(gate):
-    gate.head.commit({f".syn/ledger/{'0' * 64}.json": '{"format": 999}'})
-    run = gate()
-    assert (run.exit_code, run.denials) == (3, ["head:WORKSPACE_UNSUPPORTED"])
+    assert (run.exit_code, run.denials) == (exit_code, denials)
