@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
 
 
 def _syn_flags(options: argparse.Namespace, paths: list[str]) -> list[str]:
-    flags = ["--deep", "--no-index", "--details=all", f"--format={options.format}"]
+    flags = ["--deep", "--ledger", "--no-index", "--details=all", f"--format={options.format}"]
     flags.append("--scope=all" if options.all else "--scope=auto")
     flags += (f"--path={path}" for path in paths)
     if options.strict:
