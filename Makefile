@@ -9,6 +9,7 @@ OLDEST_VENV := .venv/oldest
 WORKSPACE := --manifest-path native_probe/Cargo.toml
 REQUIRE := sh scripts/require.sh
 INSTALL := sh scripts/install.sh
+CONTRACTS := scripts/check-native-contracts.py
 
 # Only the command line sets these. They reach the recipe unexpanded and through the environment,
 # so a path may hold spaces, quotes and `$`.
@@ -25,19 +26,21 @@ run: export RUN_BASE := $(value BASE)
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
-install: needs-install tools ## Put release builds of memory-ci and syn in .venv/bin
+install: needs-install tools ## Put release builds of memory-ci, syn and the probe in .venv
 	@$(INSTALL) package .venv
 
 run: install ## Run the gate on the example, or on your repository with REPO=path BASE=rev
 	@$(BIN)/python -I scripts/demo.py --repo="$$RUN_REPO" --base="$$RUN_BASE"
 
-test: needs-test install ## Run every Rust and Python test
+test: needs-test install ## Run the Rust tests, the contract gate and the toolchain tests
 	cargo test $(WORKSPACE) --workspace --locked
-	$(BIN)/python -m pytest
+	$(BIN)/python $(CONTRACTS)
+	$(BIN)/python -m pytest --ignore tests/contract
 
-test-oldest: needs-test-oldest install ## Run the contract tests on Python 3.10
+test-oldest: needs-test-oldest install ## Run the contract gate on Python 3.10 and pytest 8
 	@PYTHON="$$OLDEST_PYTHON" $(INSTALL) tools $(OLDEST_VENV)
-	$(OLDEST_VENV)/bin/python -m pytest tests/contract
+	$(OLDEST_VENV)/bin/python $(CONTRACTS)
+	$(OLDEST_VENV)/bin/python -m pytest tests/toolchain/test_contract_gate.py
 
 lint: needs-lint tools ## Check formatting, lints and types
 	$(BIN)/ruff check
@@ -51,8 +54,8 @@ format: needs-format tools ## Sort imports and format Python and Rust
 	$(BIN)/ruff format
 	cargo fmt $(WORKSPACE) --all
 
-generate: needs-generate ## Rewrite the gate's registry, the schemas and the rule reference
-	UPDATE_EXPECT=1 cargo test $(WORKSPACE) --package syn-core --locked
+generate: needs-generate ## Rewrite the gate's registry, the schemas, the rule reference and the header
+	UPDATE_EXPECT=1 cargo test $(WORKSPACE) --workspace --locked generated::
 
 lock: needs-lock ## Rewrite requirements-dev.txt from requirements-dev.in
 	uv pip compile --quiet --no-config --universal --python-version 3.10 --generate-hashes \

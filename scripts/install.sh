@@ -37,11 +37,12 @@ package_inputs() {
 }
 
 package_present() {
-    [ -x "$venv/bin/memory-ci" ] && [ -x "$venv/bin/syn" ]
+    set -- "$venv"/lib/python*/site-packages/memory_ci/probe/_native.*
+    [ -x "$venv/bin/memory-ci" ] && [ -x "$venv/bin/syn" ] && [ -f "$1" ]
 }
 
 package_install() {
-    echo "Building memory-ci and syn into $venv/bin (minutes the first time)" >&2
+    echo "Building memory-ci, syn and the probe into $venv (minutes the first time)" >&2
     # setuptools packs whatever an earlier build left here, deleted modules included.
     rm -rf build memory_ci.egg-info
     pip_install --no-build-isolation --no-deps --force-reinstall .

@@ -14,7 +14,8 @@ from repositories import GIT_ENV
 ROOT = Path(__file__).resolve().parents[2]
 
 # What this test run's own Make and Python set, and a user's shell would not have.
-INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "MEMORY_CI_SYN", "PYTHONPATH", "PYTHON")
+INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PYTHONPATH", "PYTHON")
+INHERITED += ("MEMORY_CI_PROBE", "MEMORY_CI_SYN")
 
 
 @pytest.fixture(scope="session")

@@ -86,6 +86,14 @@ def test_all_missing_prerequisites_are_named_at_once(make, tmp_path):
     assert make("test", env=env, succeeds=False).stderr.count("To get it:") == 5
 
 
+@pytest.mark.parametrize("target", ["test", "test-oldest"])
+def test_the_contract_tests_run_once_and_through_their_gate(make, target):
+    commands = make("--dry-run", target).stdout
+    assert commands.count("scripts/check-native-contracts.py") == 1
+    for arguments in re.findall(r"-m pytest(.*)", commands):
+        assert arguments.startswith((" --ignore tests/contract", " tests/toolchain/"))
+
+
 def test_install_follows_every_change_and_does_nothing_otherwise(
     make, run, copy_project, create_venv, build_env, tmp_path
 ):
@@ -112,6 +120,11 @@ def test_install_follows_every_change_and_does_nothing_otherwise(
     (project / ".venv/bin/syn").unlink()
     assert rebuilds()
     assert "verify" in run(project / ".venv/bin/syn", "--help", cwd=tmp_path).stdout
+
+    (library,) = site.glob("memory_ci/probe/_native.*")
+    library.unlink()
+    assert rebuilds()
+    assert library.is_file()
 
     with (project / "native_probe/cli/src/main.rs").open("a") as source:
         source.write('compile_error!("edited");\n')

@@ -1,8 +1,10 @@
 """The package does its main job outside the checkout, however it was installed."""
 
 import hashlib
+import importlib.util
 import json
 import os
+import re
 import sys
 import tarfile
 import zipfile
@@ -14,6 +16,14 @@ from repositories import Repository, facts
 
 SOUND = facts("owner | ops | 2030-01-01 | 2030-02-01")
 INVERTED = facts("owner | ops | 2030-02-01 | 2030-01-01")
+PROBE = """
+from memory_ci.probe import Probe
+probe = Probe()
+print(probe.library)
+print(probe.verify(".").findings[0].code)
+print(probe.state(".", "basic").status)
+print(probe.admit(".", "{}").code)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +51,7 @@ def install(tmp_path, create_venv, build_env, run):
         venv = tmp_path / "an environment"
         loan = create_venv(venv)
         pip = (venv / "bin/python", "-m", "pip", "install", "--ignore-installed")
-        options = ("--no-build-isolation", "--check-build-dependencies")
+        options = ("--no-deps", "--no-build-isolation", "--check-build-dependencies")
         run(*pip, *options, requirement, cwd=tmp_path, env=build_env)
         loan.unlink()
         return venv / "bin"
@@ -89,11 +99,31 @@ def assert_works(tmp_path, repository, checkout, run):
     return assert_works
 
 
+@pytest.fixture
+def assert_probe_works(tmp_path, run):
+    """Calls the bundled probe. cffi is lent only now, so all else was shown to work without it."""
+    lent, workspace = tmp_path / "lent", Repository(tmp_path / "workspace")
+    lent.mkdir()
+    for name in ("cffi", "_cffi_backend", "pycparser"):
+        origin = Path(importlib.util.find_spec(name).origin)
+        module = origin.parent if origin.name == "__init__.py" else origin
+        (lent / module.name).symlink_to(module)
+    workspace.write({"AGENTS.md": INVERTED})
+
+    def assert_probe_works(python, prefix, env=None):
+        env = {"PYTHONPATH": str(lent)} | (env or {})
+        library, *codes = run(python, "-c", PROBE, cwd=workspace.path, env=env).stdout.splitlines()
+        assert Path(library).resolve().is_relative_to(prefix.resolve())
+        assert codes == ["inverted-validity", "partial", "REJ-01"]
+
+    return assert_probe_works
+
+
 def test_the_sdist_has_the_cargo_lock_and_no_build_output(dist):
     (path,) = dist.glob("*.tar.gz")
     with tarfile.open(path) as sdist:
         names = [name.partition("/")[2] for name in sdist.getnames()]
-    assert "native_probe/Cargo.lock" in names
+    assert {"native_probe/Cargo.lock", "native_probe/probe/include/memory_ci_probe.h"} <= set(names)
     assert [name for name in names if "stray" in name] == []
 
 
@@ -103,9 +133,28 @@ def test_the_wheel_is_typed_and_for_one_platform(wheel):
         assert "memory_ci/py.typed" in archive.namelist()
 
 
-def test_installed_from_a_wheel(wheel, install, assert_works, tmp_path):
+def test_the_wheel_asks_for_cffi_alone(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        (metadata,) = (archive.read(n) for n in archive.namelist() if n.endswith("/METADATA"))
+    assert re.findall(rb"^Requires-Dist: (\w+)", metadata, re.MULTILINE) == [b"cffi"]
+
+
+def test_syn_and_the_probe_share_one_build_of_each_dependency(checkout, run):
+    """The wheel builds them one by one, and Cargo compiles a crate once for each feature set."""
+
+    def crates(*packages):
+        tree = ("cargo", "tree", "--locked", "--edges=no-dev", "--prefix=none", "--no-dedupe")
+        listed = run(*tree, "--format={p} {f}", *packages, cwd=checkout / "native_probe").stdout
+        return set(filter(None, listed.splitlines()))
+
+    syn, probe = "--package=syn-cli", "--package=syn-probe"
+    assert crates(syn) | crates(probe) == crates(syn, probe)
+
+
+def test_installed_from_a_wheel(wheel, install, assert_works, assert_probe_works, tmp_path):
     scripts = install(wheel)
     assert_works(scripts / "memory-ci", scripts / "syn")
+    assert_probe_works(scripts / "python", scripts.parent)
 
     # pipx links the script alone into a folder that other programs share.
     link = tmp_path / "memory-ci"
@@ -113,19 +162,23 @@ def test_installed_from_a_wheel(wheel, install, assert_works, tmp_path):
     assert_works(link, scripts / "syn")
 
 
-def test_installed_for_one_user(wheel, create_venv, assert_works, run, tmp_path):
+def test_installed_for_one_user(
+    wheel, create_venv, assert_works, assert_probe_works, run, tmp_path
+):
     loan = create_venv(tmp_path / "python")
     # Only an environment that sees the system's packages sees the user's.
     config = tmp_path / "python/pyvenv.cfg"
     config.write_text(config.read_text().replace("site-packages = false", "site-packages = true"))
     env = {"PYTHONUSERBASE": str(tmp_path / "user")}
     pip = (tmp_path / "python/bin/python", "-m", "pip", "install", "--no-index")
-    run(*pip, "--user", "--ignore-installed", wheel, cwd=tmp_path, env=env)
+    run(*pip, "--user", "--no-deps", "--ignore-installed", wheel, cwd=tmp_path, env=env)
     loan.unlink()
     assert_works(tmp_path / "user/bin/memory-ci", tmp_path / "user/bin/syn", env)
+    assert_probe_works(tmp_path / "python/bin/python", tmp_path / "user", env)
 
 
-def test_installed_from_git(copy_project, install, assert_works, tmp_path):
+def test_installed_from_git(copy_project, install, assert_works, assert_probe_works, tmp_path):
     project = Repository.create(copy_project(tmp_path / "project"), files={})
     scripts = install(f"git+{project.path.as_uri()}")
     assert_works(scripts / "memory-ci", scripts / "syn")
+    assert_probe_works(scripts / "python", scripts.parent)

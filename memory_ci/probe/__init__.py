@@ -1,0 +1,39 @@
+"""`syn`'s verifier and rejection core, in this process. See docs/probe.md.
+
+    verdict = Probe().admit(".", proposal)
+    if not verdict.admitted:
+        print(verdict.code, verdict.message)
+
+The names below are the whole interface. The gate never imports this package.
+"""
+
+from ._errors import InternalError, LibraryError, ProbeError, RequestError
+from ._probe import Probe
+from ._results import (
+    Aggregate,
+    Baseline,
+    Coverage,
+    Finding,
+    Place,
+    State,
+    Verdict,
+    Verification,
+    Witnessed,
+)
+
+__all__ = [
+    "Aggregate",
+    "Baseline",
+    "Coverage",
+    "Finding",
+    "InternalError",
+    "LibraryError",
+    "Place",
+    "Probe",
+    "ProbeError",
+    "RequestError",
+    "State",
+    "Verdict",
+    "Verification",
+    "Witnessed",
+]

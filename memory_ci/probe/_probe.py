@@ -1,0 +1,153 @@
+"""The operations. Each spells its arguments as JSON, and leaves judging them to the library."""
+
+import base64
+import json
+import os
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from . import _library
+from ._decoding import decode
+from ._errors import RequestError
+from ._results import Profile, State, Verdict, Verification
+
+_Path = str | os.PathLike[str]
+_Result = TypeVar("_Result")
+
+
+class Probe:
+    """Judges workspaces on disk, and never writes to them.
+
+    It keeps nothing between calls, so threads and forked children may share one.
+    """
+
+    def __init__(self, library: _Path | None = None) -> None:
+        """Loads `library`, else the one that `MEMORY_CI_PROBE` names, else the bundled one."""
+        self._path = Path(_library.locate() if library is None else library).absolute()
+        _library.load(self._path)
+
+    def __repr__(self) -> str:
+        return f"Probe({str(self._path)!r})"
+
+    @property
+    def library(self) -> Path:
+        """The native library in use."""
+        return self._path
+
+    def verify(
+        self,
+        workspace: _Path,
+        *,
+        deep: bool = True,
+        scope: Literal["all", "agents", "auto"] = "all",
+        paths: Iterable[_Path] = (),
+        strict: bool = False,
+        index: bool = True,
+        ledger: bool = False,
+        details: int | None = 50,
+    ) -> Verification:
+        """Runs the rules, as `syn verify --deep` does. `details=None` lists every finding."""
+        if isinstance(paths, str):  # Its letters would match no document, and so pass.
+            raise RequestError("`paths` must be a collection of paths, not one string")
+        return self._ask(
+            Verification,
+            operation="verify",
+            workspace=_path(workspace),
+            deep=deep,
+            scope=scope,
+            paths=[_path(path) for path in paths],
+            strict=strict,
+            index=index,
+            ledger=ledger,
+            details=details,
+        )
+
+    def state(
+        self,
+        workspace: _Path,
+        profile: Profile,
+        *,
+        trust: _Path | None = None,
+        trust_sha256: str | None = None,
+        witness: _Path | None = None,
+        witness_key: str | None = None,
+        audit_witness: _Path | None = None,
+        checkpoint: str | None = None,
+        base: _Path | None = None,
+        now: datetime | str | None = None,
+    ) -> State:
+        """Judges the workspace's history by a profile, as `syn state verify` does."""
+        return self._ask(
+            State,
+            operation="state",
+            workspace=_path(workspace),
+            profile=profile,
+            trust=_path(trust),
+            trust_sha256=trust_sha256,
+            witness=_path(witness),
+            witness_key=witness_key,
+            audit_witness=_path(audit_witness),
+            checkpoint=checkpoint,
+            base=_path(base),
+            now=_moment(now),
+        )
+
+    def admit(
+        self,
+        workspace: _Path,
+        proposal: bytes | str | Mapping[str, object],
+        *,
+        trust: _Path | None = None,
+        trust_sha256: str | None = None,
+        now: datetime | str | None = None,
+    ) -> Verdict:
+        """Says whether `syn apply` would admit a proposal, given as its JSON or as a mapping."""
+        return self._ask(
+            Verdict,
+            operation="admit",
+            workspace=_path(workspace),
+            proposal=_proposal(proposal),
+            trust=_path(trust),
+            trust_sha256=trust_sha256,
+            now=_moment(now),
+        )
+
+    def _ask(self, shape: type[_Result], **request: object) -> _Result:
+        return decode(shape, _library.load(self._path).call(request))
+
+
+def _bytes(data: bytes) -> str | dict[str, str]:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(data).decode()}
+
+
+def _path(path: _Path | None) -> object:
+    return None if path is None else _bytes(os.fsencode(path))
+
+
+def _proposal(proposal: bytes | str | Mapping[str, object]) -> object:
+    if isinstance(proposal, Mapping):
+        proposal = json.dumps(proposal, ensure_ascii=False, separators=(",", ":"), default=_dict)
+    if isinstance(proposal, str):
+        proposal = proposal.encode(errors="surrogatepass")  # Guard 1 rejects a lone surrogate.
+    if not isinstance(proposal, bytes):
+        raise TypeError(f"a proposal is bytes, text or a mapping, not {type(proposal).__name__}")
+    return _bytes(proposal)
+
+
+def _dict(value: object) -> dict[object, object]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f"a proposal holds only JSON values, not {type(value).__name__}")
+    return dict(value)
+
+
+def _moment(now: datetime | str | None) -> str | None:
+    if not isinstance(now, datetime):
+        return now
+    if now.utcoffset() is None:  # Python would read it as local time, and `syn` as UTC.
+        raise RequestError("`now` needs a time zone, as in datetime.now(timezone.utc)")
+    return now.isoformat()
