@@ -2,6 +2,8 @@
 
 import pytest
 
+from ledgers import OTHER_NAMESPACE, Trust, failures, principal
+
 
 @pytest.mark.parametrize(
     ("profile", "ok"), [("basic", True), ("strict-local", False), ("strict-team", False)]
@@ -22,9 +24,18 @@ def test_a_pending_transaction_fails_storage(state, repository):
     )
 
 
-@pytest.mark.parametrize("command", ["verify", "state verify --profile basic"])
-def test_a_ledger_is_refused_not_passed_unread(syn, repository, command):
+def test_a_ledger_that_cannot_be_read_is_not_taken_for_none(state, repository):
     repository.write({".syn/ledger/x.json": "{}"})
-    run = syn(repository, *command.split())
-    assert (run.returncode, run.stdout) == (3, "")
-    assert "ledger" in run.stderr
+    result = state(repository)
+    assert (result["ok"], result["surfaces"]["storage"]["reasons"]) == (False, ["stray-file"])
+
+
+def test_the_documents_are_verified_whatever_the_ledger_holds(verify):
+    result = verify({".syn/ledger/x.json": "{}", "AGENTS.md": "Run the tests.\n"})
+    assert (result["ok"], result["coverage"]["documents"]) == (True, 1)
+
+
+def test_a_wrong_trust_pin_fails_without_a_ledger_too(state, repository, vault, keys):
+    trust = Trust.write(vault / "trust.json", OTHER_NAMESPACE, principal("admin", keys.admin))
+    result = state(repository, "basic", "--trust", trust, "--trust-sha256", "0" * 64)
+    assert failures(result) == {"trust_freshness": ["trust-pin-mismatch"]}

@@ -1,0 +1,173 @@
+"""`syn checkpoint`: a restatement of the whole state, which counts only when it is pinned."""
+
+import pytest
+
+from ledgers import document_digest, failures, statuses
+from repositories import facts
+
+
+@pytest.fixture
+def checkpoint(workspace, keys):
+    """Writes a checkpoint that the admin signs."""
+    return lambda: workspace.append("checkpoint", "-m", "Restate", "--key", keys.admin)
+
+
+def falsify(workspace, checkpoint, **fields):
+    entry = workspace.entry(checkpoint)
+    workspace.erase(checkpoint)
+    workspace.forge(entry | fields)
+
+
+def test_it_restates_documents_scope_and_struck_facts(workspace, baseline, checkpoint):
+    change = workspace.record({"memory/a.md": "Edited\n", "memory/b.md": None})
+    rejection = workspace.append("reject", "db", "oracle", "-m", "wrong", "--no-sign")
+    entry = workspace.entry(checkpoint())
+    assert (entry["kind"], entry["parents"]) == ("checkpoint", [rejection])
+    assert entry["covers"] == sorted([baseline, change, rejection])
+    assert entry["scope"] == workspace.entry(baseline)["scope"]
+    assert entry["struck"] == [workspace.entry(rejection)["fact"]]
+    held = {path: change["after"] for path, change in entry["changes"].items() if change["after"]}
+    assert held == {
+        path: document_digest((workspace.path / path).read_bytes())
+        for path in ("AGENTS.md", "memory/a.md", "memory/facts.md")
+    }
+
+
+def test_a_faithful_one_changes_nothing_until_it_is_pinned(
+    workspace, baseline, trust, keys, checkpoint
+):
+    workspace.record({"memory/a.md": "Edited\n"}, keys.stranger)
+    entry = checkpoint()
+    state = workspace.state(*trust.flags)
+    assert failures(state) == {"identity": ["unknown-signer"]}
+    assert state["baseline"] == {"entry": baseline, "entries": 3, "earlier_history": "unknown"}
+
+    workspace.syn("trust", "pin", trust, entry[:8])
+    state = workspace.state(*trust.flags)
+    assert (failures(state), statuses(state)["identity"]) == ({}, "pass")
+    assert state["baseline"] == {"entry": entry, "entries": 1, "earlier_history": "attested"}
+
+
+def test_one_that_takes_in_an_unrecorded_edit_needs_its_pin(workspace, checkpoint):
+    workspace.write({"memory/a.md": "Never recorded\n"})
+    entry = checkpoint()
+    assert "unpinned-checkpoint" in failures(workspace.state())["transitions"]
+    assert failures(workspace.state("--checkpoint", entry)) == {}
+
+
+def test_a_faithful_one_makes_no_fork_with_a_concurrent_edit(workspace, branch, checkpoint):
+    checkpoint()
+    branch.record({"memory/b.md": "Edited\n"})
+    workspace.merge(branch)
+    assert failures(workspace.state()) == {}
+
+
+def test_a_second_one_is_faithful_after_a_change_of_scope(workspace, checkpoint):
+    workspace.append("reject", "db", "oracle", "-m", "wrong", "--no-sign")
+    checkpoint()
+    workspace.append("scope", "--include", "docs/**", "--no-sign")
+    checkpoint()
+    assert failures(workspace.state()) == {}
+
+
+def test_an_unpinned_one_cannot_lift_a_strike(workspace, checkpoint):
+    workspace.append("reject", "db", "oracle", "-m", "wrong", "--no-sign")
+    falsify(workspace, checkpoint(), struck=[])
+    workspace.write({"memory/facts.md": facts("db | oracle | 2020-01-01 |")})
+    assert "struck-fact" in failures(workspace.state())["transitions"]
+
+
+def test_an_unpinned_one_cannot_add_a_strike(workspace, checkpoint):
+    falsify(workspace, checkpoint(), struck=["0" * 64])
+    assert failures(workspace.state()) == {"transitions": ["unpinned-checkpoint"]}
+
+
+def test_an_unpinned_one_cannot_change_the_scope(workspace, checkpoint):
+    falsify(workspace, checkpoint(), scope={"globs": [], "paths": [], "except": []})
+    assert failures(workspace.state()) == {"transitions": ["unpinned-checkpoint"]}
+
+
+def test_a_pinned_one_must_be_present(workspace, trust, checkpoint):
+    entry = checkpoint()
+    trust.update(checkpoint=entry)
+    assert failures(workspace.state(*trust.flags)) == {}
+    workspace.erase(entry)
+    assert failures(workspace.state(*trust.flags)) == {"transitions": ["missing-checkpoint"]}
+
+
+def test_a_pinned_one_still_needs_a_signer_with_a_grant(workspace, trust, keys):
+    trust.update(checkpoint=workspace.append("checkpoint", "-m", "Restate", "--key", keys.agent))
+    assert failures(workspace.state(*trust.flags)) == {"identity": ["outside-grant"]}
+
+
+def test_a_trust_file_that_misses_its_pin_pins_no_checkpoint(workspace, trust, checkpoint):
+    workspace.write({"memory/a.md": "Never recorded\n"})
+    flags = trust.flags
+    trust.update(checkpoint=checkpoint())
+    assert workspace.state(*flags)["baseline"]["earlier_history"] == "unknown"
+
+
+def test_what_it_covers_may_be_deleted_and_its_strikes_still_hold(
+    workspace, trust, keys, checkpoint
+):
+    workspace.append("reject", "db", "oracle", "-m", "wrong", "--no-sign")
+    entry = checkpoint()
+    for covered in workspace.entry(entry)["covers"]:
+        workspace.erase(covered)
+    trust.update(checkpoint=entry)
+    assert failures(workspace.state(*trust.flags)) == {}
+    assert not workspace.state()["ok"]
+
+    workspace.write({"memory/facts.md": facts("db | oracle | 2020-01-01 |")})
+    assert failures(workspace.state(*trust.flags))["transitions"] == [
+        "struck-fact",
+        "unjournaled-drift",
+    ]
+    workspace.append("reinstate", "db", "oracle", "-m", "right", "--key", keys.admin)
+    workspace.record({}, keys.agent)
+    assert failures(workspace.state(*trust.flags)) == {}
+
+
+def test_without_trust_contributors_assume_the_newest(workspace, baseline, checkpoint):
+    checkpoint()
+    workspace.write({"memory/a.md": "Never recorded\n"})
+    newest = checkpoint()
+    workspace.erase(baseline)
+    workspace.syn("status")
+    change = workspace.record({"memory/a.md": "Recorded\n"})
+    assert change in workspace.syn("log", "--json")
+    assert failures(workspace.state("--checkpoint", newest)) == {}
+
+
+def test_only_a_checkpoint_is_written_to_a_damaged_ledger(workspace, checkpoint):
+    lost = workspace.record({"memory/a.md": "1\n"})
+    workspace.record({"memory/a.md": "2\n"})
+    workspace.erase(lost)
+    workspace.write({"memory/b.md": "Edited\n"})
+    assert "REJ-07" in workspace.refusal("record", "-m", "change", "--no-sign")
+    assert failures(workspace.state("--checkpoint", checkpoint())) == {}
+
+
+@pytest.mark.parametrize("erased", [False, True], ids=["history kept", "history deleted"])
+def test_a_concurrent_entry_is_verified_and_not_attested(
+    workspace, branch, baseline, trust, keys, checkpoint, erased
+):
+    trust.update(checkpoint=checkpoint())
+    concurrent = branch.record({"memory/b.md": "Edited\n"}, keys.stranger)
+    workspace.merge(branch)
+    if erased:
+        workspace.erase(baseline)
+    assert failures(workspace.state(*trust.flags)) == {"identity": ["unknown-signer"]}
+
+    workspace.syn("sign", concurrent, "--key", keys.admin)
+    state = workspace.state(*trust.flags)
+    assert (failures(state), state["baseline"]["earlier_history"]) == ({}, "attested")
+
+
+def test_a_concurrent_strike_outlives_it(workspace, branch, checkpoint):
+    entry = checkpoint()
+    branch.append("reject", "db", "oracle", "-m", "wrong", "--no-sign")
+    workspace.merge(branch)
+    assert failures(workspace.state("--checkpoint", entry)) == {}
+    workspace.write({"memory/facts.md": facts("db | oracle | 2020-01-01 |")})
+    assert "struck-fact" in failures(workspace.state("--checkpoint", entry))["transitions"]

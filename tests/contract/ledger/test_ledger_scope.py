@@ -1,0 +1,117 @@
+"""`syn scope`: changing what is governed."""
+
+import pytest
+
+from ledgers import document_digest, failures
+from repositories import Link
+
+SCOPE = ("scope", "--no-sign")
+DRIFT = {"transitions": ["unjournaled-drift"]}
+
+
+def test_with_nothing_to_change_it_prints_the_scope(workspace, baseline):
+    before = workspace.contents()
+    output = workspace.syn("scope")
+    scope = workspace.entry(baseline)["scope"]
+    assert [glob for glob in scope["globs"] + scope["except"] if glob not in output] == []
+    assert workspace.contents() == before
+
+
+def test_include_holds_the_digests_of_what_it_adds(workspace, baseline):
+    workspace.write({"docs/guide.md": "Guide\n"})
+    entry = workspace.entry(workspace.append(*SCOPE, "--include", "docs/**", "-m", "Govern docs"))
+    assert (entry["kind"], entry["follows"], entry["message"]) == (
+        "scope",
+        [baseline],
+        "Govern docs",
+    )
+    added = {"before": None, "after": document_digest("Guide\n"), "writers": []}
+    assert entry["changes"] == {"docs/guide.md": added}
+    assert failures(workspace.state()) == {}
+    workspace.write({"docs/guide.md": "Edited\n"})
+    assert failures(workspace.state()) == DRIFT
+
+
+def test_a_change_of_scope_does_not_journal_other_edits(workspace):
+    workspace.write({"memory/a.md": "Edited\n", "memory/c.md": "Added\n"})
+    entry = workspace.entry(workspace.append(*SCOPE, "--include", "docs/**"))
+    assert list(entry["changes"]) == ["docs/guide.md"]
+    assert failures(workspace.state()) == DRIFT
+
+
+@pytest.mark.parametrize("meanwhile", ["Alpha\n", "Edited\n", None])
+def test_an_excluded_document_is_free_until_it_is_included_again(workspace, meanwhile):
+    workspace.append(*SCOPE, "--exclude", "memory/a.md")
+    workspace.write({"memory/a.md": meanwhile})
+    assert failures(workspace.state()) == {}
+    workspace.append(*SCOPE, "--include", "memory/a.md")
+    assert failures(workspace.state()) == {}
+    workspace.write({"memory/a.md": "Edited again\n"})
+    assert failures(workspace.state()) == DRIFT
+
+
+def test_including_twice_writes_one_entry(workspace):
+    entry = workspace.append(*SCOPE, "--include", "docs/**")
+    workspace.syn(*SCOPE, "--include", "docs/**")
+    assert workspace.heads() == [entry]
+
+
+def test_a_new_import_must_be_governed_first(workspace):
+    workspace.write({"AGENTS.md": "@docs/guide.md\n"})
+    refusal = workspace.refusal("record", "-m", "change", "--no-sign")
+    assert ("REJ-04" in refusal, "syn scope --include" in refusal) == (True, True)
+    workspace.append(*SCOPE, "--include", "docs/guide.md")
+    workspace.record({})
+    assert failures(workspace.state()) == {}
+
+
+@pytest.mark.parametrize(
+    "reference", ["@memory/a.md\n", Link("memory/a.md")], ids=["import", "link"]
+)
+def test_what_a_governed_file_refers_to_cannot_be_excluded(govern, reference):
+    workspace = govern({"CLAUDE.md": reference, "memory/a.md": "x\n", "memory/b.md": "x\n"})
+    assert "REJ-04" in workspace.refusal(*SCOPE, "--exclude", "memory/a.md")
+    workspace.append(*SCOPE, "--exclude", "memory/b.md")
+
+
+def test_equal_concurrent_scopes_are_no_fork(workspace, branch):
+    workspace.append(*SCOPE, "--include", "docs/**", "-m", "ours")
+    branch.append(*SCOPE, "--include", "docs/**", "-m", "theirs")
+    workspace.merge(branch)
+    assert (len(workspace.heads()), failures(workspace.state())) == (2, {})
+
+
+def test_a_fork_of_scopes_is_resolved_by_governing_both(workspace, branch):
+    branch.write({"wiki/page.md": "Page\n"})
+    ours = workspace.append(*SCOPE, "--include", "docs/**")
+    theirs = branch.append(*SCOPE, "--include", "wiki/**")
+    workspace.merge(branch)
+    assert failures(workspace.state()) == {"transitions": ["fork"]}
+    assert "syn scope" in workspace.refusal("status")
+
+    entry = workspace.entry(workspace.append(*SCOPE))
+    assert entry["follows"] == sorted([ours, theirs])
+    assert {"docs/**", "wiki/**"} <= set(entry["scope"]["globs"])
+    assert failures(workspace.state()) == {}
+
+
+def test_an_edit_made_concurrently_with_its_exclusion_passes(workspace, branch):
+    workspace.append(*SCOPE, "--exclude", "memory/a.md")
+    branch.record({"memory/a.md": "Edited\n"})
+    workspace.merge(branch)
+    assert failures(workspace.state()) == {}
+
+
+def test_an_edit_made_concurrently_with_its_inclusion_must_be_recorded(workspace, branch):
+    workspace.append(*SCOPE, "--include", "docs/**")
+    branch.write({"docs/guide.md": "Edited\n"})
+    workspace.merge(branch)
+    assert failures(workspace.state()) == DRIFT
+    workspace.record({})
+    assert failures(workspace.state()) == {}
+
+
+def test_a_change_of_scope_needs_a_grant_over_everything(workspace, trust, keys):
+    scope = ("scope", "--exclude", "memory/a.md", *trust.flags, "--key")
+    assert "REJ-14" in workspace.refusal(*scope, keys.agent)
+    workspace.append(*scope, keys.admin)
