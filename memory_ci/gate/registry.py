@@ -117,6 +117,7 @@ GAPS: dict[str, str] = {
     "unread-file": "documents and folders that could not be read",
     "placeholder": "facts with template placeholders",
     "stray-validity": "validity fields outside a header, table or list item",
+    "no-document": "given paths that hold no document",
     "submodule": "submodules and nested repositories",
     "foreign-import": "imports of files that are not documents, or lie outside the workspace",
     "foreign-symlink": "symlinks that lead to no document or folder in the workspace",

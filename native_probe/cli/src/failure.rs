@@ -1,8 +1,11 @@
 //! Why a command gave no result, and the exit code that says so.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use syn_core::ledger::admit::Rejection;
+use syn_core::report::Aggregate;
+use syn_core::state;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -14,6 +17,10 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub fn judged(ok: bool, checks: &BTreeMap<&str, Aggregate>) -> Self {
+        if state::is_unsupported(checks) { Self::Unsupported } else { Self::verdict(ok) }
+    }
+
     pub fn verdict(ok: bool) -> Self {
         if ok { Self::Pass } else { Self::Denied }
     }

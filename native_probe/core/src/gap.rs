@@ -38,6 +38,7 @@ gaps! {
     UNREAD_FILE = "unread-file", Partial, "documents and folders that could not be read";
     PLACEHOLDER = "placeholder", Counted, "facts with template placeholders";
     STRAY_VALIDITY = "stray-validity", Counted, "validity fields outside a header, table or list item";
+    NO_DOCUMENT = "no-document", Counted, "given paths that hold no document";
     SUBMODULE = "submodule", Counted, "submodules and nested repositories";
     FOREIGN_IMPORT = "foreign-import", Counted, "imports of files that are not documents, or lie outside the workspace";
     FOREIGN_SYMLINK = "foreign-symlink", Counted, "symlinks that lead to no document or folder in the workspace";

@@ -19,7 +19,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value, String> {
 }
 
 pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
-    T::deserialize(value).map_err(complaint)
+    serde_path_to_error::deserialize(value).map_err(complaint)
 }
 
 /// Decodes a value only if encoding it again gives the same. That refuses unknown and missing
@@ -52,7 +52,7 @@ pub fn canonical(value: &impl Serialize) -> Vec<u8> {
     serde_json_canonicalizer::to_vec(value).expect("keys are strings and numbers are finite")
 }
 
-fn complaint(error: serde_json::Error) -> String {
+fn complaint(error: impl std::error::Error) -> String {
     shorten(&error.to_string(), MAX_COMPLAINT)
 }
 

@@ -14,6 +14,7 @@ pub mod json;
 pub mod ledger;
 pub mod location;
 pub mod memory;
+pub mod notes;
 pub mod path;
 pub mod printable;
 pub mod report;

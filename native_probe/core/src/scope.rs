@@ -58,6 +58,10 @@ impl<'a> Scope<'a> {
         }
     }
 
+    pub fn paths(&self) -> &[RepoPath] {
+        &self.selection.paths
+    }
+
     pub fn covers(&self, path: &RepoPath) -> bool {
         if self.selection.paths.is_empty() {
             self.everything || self.kinds.contains_key(path)

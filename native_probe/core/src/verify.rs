@@ -12,6 +12,7 @@ use crate::index::Index;
 use crate::ledger::Ledger;
 use crate::location;
 use crate::memory::Memory;
+use crate::path::RepoPath;
 use crate::report::{self, Aggregate, Change, Detail, PROTOCOL_VERSION};
 use crate::rules::{RULES, Subject};
 use crate::scope::{Scope, Selection};
@@ -189,6 +190,17 @@ fn conclude(
 fn beyond_the_workspace(subject: &Subject) -> Outcome {
     let (memory, scope) = (subject.memory, subject.scope);
     let mut outcome = Outcome::default();
+    let holds_documents = |chosen: &RepoPath| {
+        let itself = memory.tree.get(chosen.as_str()).map(|node| (chosen, node));
+        itself
+            .into_iter()
+            .chain(memory.tree.below(chosen.as_str()))
+            .any(|(path, _)| location::is_document(path))
+    };
+    outcome.leave_out(
+        &gap::NO_DOCUMENT,
+        scope.paths().iter().filter(|path| !holds_documents(path)).count(),
+    );
     for (path, node) in memory.tree.iter() {
         match node {
             Node::Submodule if scope.reaches_into(path) => outcome.leave_out(&gap::SUBMODULE, 1),

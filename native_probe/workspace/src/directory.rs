@@ -25,12 +25,15 @@ struct Listing {
 }
 
 impl Directory {
-    /// Lists the tree one level at a time, so that depth costs no stack.
     pub fn walk(&self) -> Result<Tree, Error> {
         let top = self
             .list(Path::new(""))
             .map_err(|source| Error::NotAWorkspace { path: self.root.clone(), source })?;
-        let Listing { mut nodes, mut folders } = top;
+        Ok(self.descend(top).into_iter().collect())
+    }
+
+    /// Lists one level at a time, so that depth costs no stack.
+    fn descend(&self, Listing { mut nodes, mut folders }: Listing) -> Vec<(RepoPath, Node)> {
         while !folders.is_empty() {
             let level: Vec<Listing> = folders
                 .par_drain(..)
@@ -44,7 +47,7 @@ impl Directory {
                 folders.extend(listing.folders);
             }
         }
-        Ok(nodes.into_iter().collect())
+        nodes
     }
 
     fn list(&self, folder: &Path) -> io::Result<Listing> {
@@ -66,26 +69,28 @@ impl Directory {
         Ok(listing)
     }
 
-    /// Looks up a path that the walk passed over. Gives the file, or what blocks the way to it.
-    pub fn find(&self, path: &RepoPath) -> Option<(RepoPath, Node)> {
+    /// Looks up a path that the walk passed over. Gives the file, or what blocks the way to it, or
+    /// if `below` is set, all that a folder holds.
+    pub fn find(&self, path: &RepoPath, below: bool) -> Vec<(RepoPath, Node)> {
         if !path.is_plain() {
-            return None;
+            return Vec::new();
         }
         let mut at = PathBuf::new();
         for part in os_path(path).components() {
-            if at.components().next().is_some()
-                && self.root.join(&at).join(".git").symlink_metadata().is_ok()
-            {
-                return Some((repo_path(&at), Node::Submodule));
-            }
             at.push(part);
             let full = self.root.join(&at);
-            let file_type = full.symlink_metadata().ok()?.file_type();
-            if !file_type.is_dir() {
-                return Some((repo_path(&at), node(&full, file_type).ok()?));
-            }
+            let found = match full.symlink_metadata().map(|found| found.file_type()) {
+                Ok(file_type) if !file_type.is_dir() => node(&full, file_type),
+                Ok(_) if full.join(".git").symlink_metadata().is_ok() => Ok(Node::Submodule),
+                Ok(_) => continue,
+                Err(error) => Err(error),
+            };
+            return found.map(|node| (repo_path(&at), node)).into_iter().collect();
         }
-        None
+        self.descend(Listing {
+            nodes: Vec::new(),
+            folders: below.then_some(at).into_iter().collect(),
+        })
     }
 
     pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {

@@ -15,6 +15,7 @@ use syn_core::ledger::entry::Entry;
 use syn_core::ledger::proposal::Proposal;
 use syn_core::ledger::trust::PinnedTrust;
 use syn_core::ledger::{Ledger, MAX_ENTRY_BYTES};
+use syn_core::location;
 use syn_core::memory::Memory;
 use syn_core::path::RepoPath;
 use syn_core::state::{self, Evidence, Profile, State};
@@ -67,12 +68,12 @@ impl Workspace {
 
     fn load(&self, options: &Options, base: Option<&Memory>) -> Result<Loaded, Error> {
         let ledger = options.ledger.then(|| self.ledger());
-        let of_base = base.iter().flat_map(|base| {
-            base.tree.iter().map(|(path, _)| path).filter(|path| !base.borrowed.contains(*path))
-        });
-        let known = of_base.chain(ledger.iter().flat_map(Ledger::journaled_paths));
+        let of_base = base.iter().flat_map(|base| base.tree.iter().map(|(path, _)| path));
+        let known = ledger.iter().flat_map(Ledger::journaled_paths).chain(&options.selection.paths);
+        let mut memory = self.memory(known, base);
+        self.borrow(of_base.filter(|path| location::in_dependency_folder(path)), &mut memory, base);
         let index = if options.index { index::read(self)? } else { Index::Absent };
-        Ok(Loaded { memory: self.memory(known, base), index, ledger })
+        Ok(Loaded { memory, index, ledger })
     }
 
     pub fn state(

@@ -22,6 +22,8 @@ use crate::snapshot::Snapshot;
 pub struct Workspace {
     source: Source,
     tree: Tree,
+    /// What a snapshot holds and a walk would have passed over.
+    dependencies: Tree,
 }
 
 enum Source {
@@ -32,12 +34,41 @@ enum Source {
 impl Workspace {
     pub fn directory(root: &Path) -> Result<Self, Error> {
         let directory = Directory { root: root.into() };
-        Ok(Self { tree: directory.walk()?, source: Source::Directory(directory) })
+        Ok(Self {
+            tree: directory.walk()?,
+            source: Source::Directory(directory),
+            dependencies: Tree::default(),
+        })
     }
 
     pub fn snapshot(folder: &Path) -> Result<Self, Error> {
         let (snapshot, tree) = Snapshot::open(folder)?;
-        Ok(Self { source: Source::Snapshot(snapshot), tree })
+        Ok(Self { source: Source::Snapshot(snapshot), tree, dependencies: Tree::default() })
+    }
+
+    /// Sets a snapshot's dependency folders aside, so that it can be compared with a directory.
+    pub fn into_walked(self) -> Self {
+        let nodes = |inside| {
+            self.tree.iter().filter(move |(path, _)| location::in_dependency_folder(path) == inside)
+        };
+        let [dependencies, tree] = [true, false]
+            .map(|inside| nodes(inside).map(|(path, node)| (path.clone(), node.clone())).collect());
+        Self { tree, dependencies, source: self.source }
+    }
+
+    /// Looks up what the walk passed over at `path`, and if asked also below it.
+    fn find(&self, path: &RepoPath, below: bool) -> Vec<(RepoPath, Node)> {
+        match &self.source {
+            Source::Directory(directory) => directory.find(path, below),
+            Source::Snapshot(_) => {
+                let file = self.dependencies.get(path.as_str()).map(|node| (path, node));
+                let files = self.dependencies.below(path.as_str()).take_while(|_| below);
+                file.into_iter()
+                    .chain(files)
+                    .map(|(path, node)| (path.clone(), node.clone()))
+                    .collect()
+            }
+        }
     }
 
     pub fn ledger(&self) -> Ledger {
@@ -73,12 +104,12 @@ impl Workspace {
         for (path, document) in paths.into_iter().zip(documents) {
             memory.insert(path.clone(), document);
         }
-        if let Source::Directory(directory) = &self.source {
-            let known: HashSet<_> =
-                known.into_iter().filter(|path| location::in_dependency_folder(path)).collect();
-            self.add(known.into_iter().filter_map(|path| directory.find(path)), &mut memory, base);
-            self.borrow_imports(directory, &mut memory, base);
-        }
+        let known: HashSet<_> = known
+            .into_iter()
+            .filter(|path| path.parts().any(location::is_dependency_folder))
+            .collect();
+        self.add(known.into_iter().flat_map(|path| self.find(path, true)), &mut memory, base);
+        self.borrow_imports(&mut memory, base);
         memory
     }
 
@@ -107,7 +138,7 @@ impl Workspace {
     }
 
     /// Adds the files in dependency folders that instructions import or symlinks lead to.
-    fn borrow_imports(&self, directory: &Directory, memory: &mut Memory, base: Option<&Memory>) {
+    fn borrow_imports(&self, memory: &mut Memory, base: Option<&Memory>) {
         loop {
             let instructions = memory.instructions(&memory.agent_files());
             let imports = instructions.into_iter().flat_map(|document| {
@@ -115,18 +146,31 @@ impl Workspace {
             });
             let links = memory.tree.iter().filter(|(_, node)| matches!(node, Node::Symlink(_)));
             let targets = imports.chain(links.map(|(link, _)| memory.tree.resolve("", link)));
-            let found = targets.filter_map(|target| match target {
-                Target::Unlisted(path) => directory.find(&path),
-                _ => None,
-            });
-            let new: BTreeMap<_, _> =
-                found.filter(|(path, _)| memory.tree.get(path.as_str()).is_none()).collect();
-            if new.is_empty() {
+            let wanted: Vec<RepoPath> = targets
+                .filter_map(
+                    |target| if let Target::Unlisted(path) = target { Some(path) } else { None },
+                )
+                .collect();
+            if !self.borrow(&wanted, memory, base) {
                 return;
             }
-            memory.borrowed.extend(new.keys().cloned());
-            self.add(new, memory, base);
         }
+    }
+
+    /// Adds files of dependencies that are not yet known, and says whether there were any.
+    pub(crate) fn borrow<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+        memory: &mut Memory,
+        base: Option<&Memory>,
+    ) -> bool {
+        let found = paths.into_iter().flat_map(|path| self.find(path, false));
+        let new: BTreeMap<_, _> =
+            found.filter(|(path, _)| memory.tree.get(path.as_str()).is_none()).collect();
+        memory.borrowed.extend(new.keys().cloned());
+        let any = !new.is_empty();
+        self.add(new, memory, base);
+        any
     }
 
     pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {

@@ -36,17 +36,17 @@ pub struct Edit {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Step {
-    path: RepoPath,
+pub struct Step {
+    pub path: RepoPath,
     before: Option<Digest>,
-    after: Option<Digest>,
+    pub after: Option<Digest>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What settles a workspace.
 pub enum Recovery {
     Nothing,
     Undo,
-    Complete,
+    Complete(Vec<Step>),
 }
 
 /// The right to write to a workspace. The kernel takes it back when the process ends.
@@ -121,56 +121,69 @@ impl Lock {
     }
 
     fn run(&self, step: &Step, staged: &Path) -> Result<(), Error> {
-        let target = self.root.join(os_path(&step.path));
-        if step.after.is_some() && staged.symlink_metadata().is_err() {
-            return Ok(()); // It has been moved into place already.
+        if !step.is_due(&self.root, staged)? {
+            return Ok(());
         }
-        let folder = match step.after {
-            Some(_) => make_folders(&self.root, step.path.parent())?,
-            None => real_folders(&self.root, step.path.parent())?,
-        };
-        let holds = |path: &Path| {
-            read_regular(path, MAX_ENTRY_BYTES).ok().map(|bytes| Digest::of_document(&bytes))
-        };
-        let exists = target.symlink_metadata().is_ok();
-        if exists
-            && location::is_document(&step.path)
-            && holds(&target).is_none_or(|found| ![step.before, step.after].contains(&Some(found)))
-        {
-            return Err(Error::Conflict(target));
-        }
+        let (folder, target) =
+            (make_folders(&self.root, step.path.parent())?, self.root.join(os_path(&step.path)));
         match step.after {
-            None if !exists => return Ok(()),
             None => fs::remove_file(&target).doing("remove", &target)?,
-            after if holds(staged) != after => {
-                return Err(Error::BadPlan(format!("the text for {} is damaged", step.path)));
-            }
-            _ => fs::rename(staged, &target).doing("write", &target)?,
+            Some(_) => fs::rename(staged, &target).doing("write", &target)?,
         }
         sync(&folder)
     }
 
     pub fn recover(&self) -> Result<Recovery, Error> {
         let (pending, recovery) = (self.root.join(PENDING_FOLDER), needed(&self.root)?);
-        match recovery {
+        match &recovery {
             Recovery::Nothing => {}
             Recovery::Undo if pending.is_symlink() || !pending.is_dir() => {
                 fs::remove_file(&pending).doing("remove", &pending)?
             }
             Recovery::Undo => fs::remove_dir_all(&pending).doing("remove", &pending)?,
-            Recovery::Complete => self.complete(&read_plan(&pending.join(PLAN))?, &pending)?,
+            Recovery::Complete(steps) => self.complete(steps, &pending)?,
         }
         Ok(recovery)
     }
 }
 
-/// What `recover` would do.
+impl Step {
+    /// Whether this step has yet to be run. It is an error if it has, and cannot be.
+    fn is_due(&self, root: &Path, staged: &Path) -> Result<bool, Error> {
+        real_folders(root, self.path.parent())?;
+        let target = root.join(os_path(&self.path));
+        let exists = |path: &Path| path.symlink_metadata().is_ok();
+        if !exists(if self.after.is_some() { staged } else { &target }) {
+            return Ok(false);
+        }
+        let holds = |path: &Path| {
+            read_regular(path, MAX_ENTRY_BYTES).ok().map(|bytes| Digest::of_document(&bytes))
+        };
+        let is_expected =
+            || holds(&target).is_some_and(|found| [self.before, self.after].contains(&Some(found)));
+        if exists(&target) && location::is_document(&self.path) && !is_expected() {
+            return Err(Error::Conflict(target));
+        }
+        if self.after.is_some() && holds(staged) != self.after {
+            return Err(Error::BadPlan(format!("the text for {} is damaged", self.path)));
+        }
+        Ok(true)
+    }
+}
+
+/// What `recover` would do, or why it could not.
 pub fn needed(root: &Path) -> Result<Recovery, Error> {
     let pending = real_folders(root, location::CONTROL_FOLDER)?.join("pending");
     Ok(match pending.symlink_metadata() {
         Err(_) => Recovery::Nothing,
         Ok(found) if !found.is_dir() => Recovery::Undo,
-        Ok(_) if pending.join(PLAN).symlink_metadata().is_ok() => Recovery::Complete,
+        Ok(_) if pending.join(PLAN).symlink_metadata().is_ok() => {
+            let steps = read_plan(&pending.join(PLAN))?;
+            for (number, step) in steps.iter().enumerate() {
+                step.is_due(root, &pending.join(number.to_string()))?;
+            }
+            Recovery::Complete(steps)
+        }
         Ok(_) if fs::read_dir(&pending).doing("read", &pending)?.next().is_none() => {
             Recovery::Nothing
         }

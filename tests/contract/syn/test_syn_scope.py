@@ -67,6 +67,17 @@ def test_a_contradiction_is_reported_on_the_side_in_scope(verify, chosen):
     assert paths(verify(files, "--path", chosen)) == [chosen]
 
 
+@pytest.mark.parametrize("chosen", ["memory/target", "memory/target/a.md"])
+def test_a_given_path_is_checked_even_in_a_dependency_folder(verify, chosen):
+    assert paths(verify({"memory/target/a.md": FAULT}, "--path", chosen)) == ["memory/target/a.md"]
+
+
+@pytest.mark.parametrize("chosen", ["a.mdx", "gone.md", "src"])
+def test_a_given_path_without_a_document_is_counted(verify, chosen):
+    result = verify({"a.mdx": FAULT, "src/a.py": ""}, "--path", chosen)
+    assert result["not_assessed"] == {"no-document": 1}
+
+
 def test_odd_names_are_checked_and_told_apart(verify):
     result = verify(dict.fromkeys(["a\nb.md", "back\\slash.md", "é.md"], FAULT))
     assert paths(result) == ["a\nb.md", "back\\\\slash.md", os.fsdecode("é.md")]

@@ -59,12 +59,22 @@ impl Recover {
         } else {
             writer::lock(context)?.recover()?
         };
+        if let Recovery::Complete(steps) = &recovery {
+            for step in steps {
+                writeln!(
+                    out,
+                    "  {:8} {}",
+                    if step.after.is_some() { "write" } else { "remove" },
+                    step.path
+                )?;
+            }
+        }
         let said = match (recovery, self.dry_run) {
             (Recovery::Nothing, _) => "No write is pending.",
             (Recovery::Undo, true) => "Would undo the interrupted write.",
             (Recovery::Undo, false) => "Undid the interrupted write; it had changed nothing yet.",
-            (Recovery::Complete, true) => "Would complete the interrupted write.",
-            (Recovery::Complete, false) => "Completed the interrupted write.",
+            (Recovery::Complete(_), true) => "Would complete the interrupted write.",
+            (Recovery::Complete(_), false) => "Completed the interrupted write.",
         };
         writeln!(out, "{said}")?;
         Ok(Exit::Pass)

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use syn_core::fact::date::Moment;
 use syn_core::fact::timeline::{self, Span};
-use syn_core::fact::{Unread, fold};
+use syn_core::fact::{Unread, comparable};
 use syn_core::path::RepoPath;
 use syn_core::printable::escape;
 use syn_core::report::PROTOCOL_VERSION;
@@ -50,11 +50,13 @@ impl Facts {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
         let memory = context.workspace()?.memory([], None);
         require_readable(&memory)?;
-        let key = self.key.as_deref().map(fold);
+        let key = self.key.as_deref().map(comparable);
         let mut spans = timeline::spans(memory.documents());
-        spans.retain(|span| key.is_none() || span.fact.key.as_deref().map(fold) == key);
+        spans.retain(|span| key.is_none() || span.fact.key.as_deref().map(comparable) == key);
         spans.retain(|span| self.as_of.is_none_or(|moment| span.holds.contains(moment)));
-        spans.sort_by_cached_key(|span| (span.fact.key.as_deref().map(fold), span.holds.start));
+        spans.sort_by_cached_key(|span| {
+            (span.fact.key.as_deref().map(comparable), span.holds.start)
+        });
 
         let unread = memory.documents().flat_map(|document| &document.unread);
         let unassessed = unread.filter(|unread| **unread != Unread::Placeholder).count();

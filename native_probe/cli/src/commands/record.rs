@@ -1,5 +1,6 @@
 //! `syn record` and `syn propose`: the entry for edits to documents.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -116,6 +117,16 @@ impl Propose {
         } else {
             Default::default()
         };
+        let mut named = BTreeSet::new();
+        if let Some(twice) = self
+            .set
+            .iter()
+            .map(|(path, _)| path)
+            .chain(&self.remove)
+            .find(|&path| !named.insert(path))
+        {
+            return Err(Failure::Usage(format!("{twice} is given twice to --set and --remove")));
+        }
         for (path, file) in &self.set {
             let bytes = read_input("the text", file)?;
             changes.insert(path.clone(), replay.change(path, Some(Digest::of_document(&bytes))));

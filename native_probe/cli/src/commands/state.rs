@@ -96,6 +96,6 @@ impl State {
         } else {
             render::text::state(out, &state)?;
         }
-        Ok(if state.is_unsupported() { Exit::Unsupported } else { Exit::verdict(state.ok) })
+        Ok(Exit::judged(state.ok, &state.surfaces))
     }
 }

@@ -1,5 +1,6 @@
 //! `syn trust`: edits a trust file, so that nobody has to write its JSON.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -115,6 +116,11 @@ impl Command {
                 retire(&mut trust, &context.workspace()?.ledger(), key, through, out)?
             }
             Self::Require { paths, principals, threshold, .. } => {
+                if principals.iter().collect::<BTreeSet<_>>().len() < usize::from(*threshold) {
+                    return Err(Failure::Usage(format!(
+                        "a threshold of {threshold} needs as many different principals"
+                    )));
+                }
                 trust.authority.retain(|rule| rule.paths != *paths);
                 trust.authority.push(Authority {
                     paths: paths.clone(),
@@ -140,15 +146,17 @@ impl Command {
 }
 
 pub fn read(file: &Path) -> Result<(Trust, Digest), Failure> {
-    Trust::parse(&read_input("the trust file", file)?)
-        .map_err(|why| Failure::Denied(format!("the trust file is not valid: {why}")))
+    Trust::parse(&read_input("the trust file", file)?).map_err(|why| {
+        Failure::Denied(format!("the trust file {} is not valid: {why}", file.display()))
+    })
 }
 
 fn empty(context: &Context, file: &Path, expires: Moment) -> Result<Trust, Failure> {
     if file.symlink_metadata().is_ok() {
-        return Err(Failure::Denied(
-            "this file exists, and is left as it is; see `syn trust add`".into(),
-        ));
+        return Err(Failure::Denied(format!(
+            "{} exists, and is left as it is; see `syn trust add`",
+            file.display()
+        )));
     }
     let ledger = context.workspace()?.ledger();
     let namespace = writer::namespace(&Replay::new(&ledger, &Pins::Assumed))?.clone();

@@ -92,7 +92,7 @@ impl Verify {
         }
         // The process is about to end, and freeing each document takes measurable time.
         std::mem::forget(memory);
-        Ok(Exit::verdict(verification.ok))
+        Ok(Exit::judged(verification.ok, &verification.checks))
     }
 
     fn options(&self) -> Options {
@@ -115,7 +115,9 @@ impl Verify {
 
 impl Diff {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let base = arguments::open(&self.base, self.base_is_snapshot)?;
-        self.verify.against(Some(&base), &context.workspace()?, out)
+        let (base, head) =
+            (arguments::open(&self.base, self.base_is_snapshot)?, context.workspace()?);
+        let base = if head.root().is_some() { base.into_walked() } else { base };
+        self.verify.against(Some(&base), &head, out)
     }
 }

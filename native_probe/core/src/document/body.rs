@@ -6,9 +6,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::header::Header;
 use super::inline::{Inline, Mention};
+use super::statements::{Cell, Statements};
 use super::text::Text;
-use crate::fact::Form;
-use crate::fact::field::{self, Field};
+use crate::fact::field;
 
 /// The extensions that GitHub renders.
 const GITHUB: Options = Options::ENABLE_TABLES
@@ -21,28 +21,24 @@ pub struct Body {
     /// The byte ranges of code blocks, in order.
     pub code_blocks: Vec<Range<usize>>,
     pub mentions: Vec<Mention>,
-    /// How many lines give a validity where no fact is read.
+    /// How many validity fields stand where no fact is read.
     pub stray_validity: usize,
 }
 
 impl Body {
-    /// Reads the Markdown below the frontmatter, and passes each row and item with fields to `statement`.
-    pub(super) fn read(
-        text: &Text,
-        header: &Header,
-        statement: impl FnMut(Form, &[Field]),
-    ) -> Self {
+    /// Reads the Markdown below the frontmatter, and passes its rows and items to `statements`.
+    pub(super) fn read(text: &Text, header: &Header, statements: &mut Statements) -> Self {
         let start = text.start_of(header.body_line);
         let mut reader = Reader {
             text,
             header_end: header.end_line,
-            statement,
+            statements,
             body: Self::default(),
             inline: Inline::default(),
             in_code_block: false,
-            items: Vec::new(),
-            columns: Vec::new(),
+            in_table_head: false,
             cells: Vec::new(),
+            cells_end: 0,
         };
         for (event, range) in Parser::new_ext(&text.as_str()[start..], GITHUB).into_offset_iter() {
             reader.take(event, start + range.start..start + range.end);
@@ -56,31 +52,28 @@ impl Body {
     }
 }
 
-struct Reader<'a, F> {
+struct Reader<'a> {
     text: &'a Text,
     header_end: u32,
-    statement: F,
+    statements: &'a mut Statements,
     body: Body,
     inline: Inline,
     in_code_block: bool,
-    /// The fields so far of each list item that is open, outermost first.
-    items: Vec<Vec<Field>>,
-    /// The current table's headings; empty if none of them is a validity.
-    columns: Vec<String>,
-    cells: Vec<String>,
+    in_table_head: bool,
+    /// The cells so far of the current row, and where the last one ends.
+    cells: Vec<Cell<'a>>,
+    cells_end: usize,
 }
 
-impl<F: FnMut(Form, &[Field])> Reader<'_, F> {
+impl Reader<'_> {
     fn take(&mut self, event: Event, range: Range<usize>) {
         match event {
             Event::Text(_) if self.in_code_block => {}
             Event::Text(piece) | Event::InlineHtml(piece) => self.inline.push(&piece, range.start),
             Event::Code(piece) => self.inline.push_code(&piece, range.start),
             Event::SoftBreak | Event::HardBreak => self.inline.push("\n", range.start),
-            Event::Html(line) => {
-                let is_stray = field::mentions_validity(&line)
-                    && self.text.line_of(range.start) >= self.header_end;
-                self.body.stray_validity += usize::from(is_stray);
+            Event::Html(line) if self.text.line_of(range.start) >= self.header_end => {
+                self.body.stray_validity += field::validity_mentions(&line);
             }
             Event::Start(tag) if !is_inline(tag.to_end()) => self.open(&tag, range),
             Event::End(tag) if !is_inline(tag) => self.close(tag, range),
@@ -93,7 +86,9 @@ impl<F: FnMut(Form, &[Field])> Reader<'_, F> {
         // The text of an item in a tight list has no paragraph to end it.
         self.end_prose();
         match block {
-            Tag::Item => self.items.push(Vec::new()),
+            Tag::List(_) => self.statements.start_list(),
+            Tag::TableHead | Tag::TableRow => self.in_table_head = matches!(block, Tag::TableHead),
+            Tag::Heading { .. } => self.statements.end_table(),
             Tag::CodeBlock(_) => {
                 self.in_code_block = true;
                 self.body.code_blocks.push(range);
@@ -105,50 +100,57 @@ impl<F: FnMut(Form, &[Field])> Reader<'_, F> {
     fn close(&mut self, block: TagEnd, range: Range<usize>) {
         match block {
             TagEnd::CodeBlock => self.in_code_block = false,
-            TagEnd::TableCell => {
-                self.cells.push(self.inline.as_str().to_owned());
-                self.end_inline();
-            }
+            TagEnd::TableCell => self.end_cell(range),
             TagEnd::TableHead => {
-                self.columns = std::mem::take(&mut self.cells);
-                if !self.columns.iter().any(|name| field::names_validity(name)) {
-                    self.columns.clear();
-                }
+                self.statements.start_table(&self.cells);
+                self.cells.clear();
             }
-            TagEnd::TableRow => self.end_row(self.text.line_of(range.start)),
+            TagEnd::TableRow => {
+                let beyond = self.text.as_str().get(self.cells_end..range.end).unwrap_or_default();
+                let overflows = beyond.contains(|c: char| c != '|' && !c.is_whitespace());
+                self.statements.row(&self.cells, overflows, self.text.line_of(range.start));
+                self.cells.clear();
+            }
             TagEnd::Item => {
                 self.end_prose();
-                let fields = self.items.pop().unwrap_or_default();
-                (self.statement)(Form::Item, &fields);
+                self.statements.end_item();
             }
+            TagEnd::List(_) => self.statements.end_list(),
             _ => self.end_prose(),
         }
     }
 
-    fn end_row(&mut self, line: u32) {
-        if self.cells.iter().any(|cell| !cell.trim().is_empty()) {
-            let cells = self.columns.iter().zip(&self.cells);
-            let fields: Vec<Field> =
-                cells.map(|(name, cell)| Field::new(name, cell, line)).collect();
-            (self.statement)(Form::Row, &fields);
-        }
-        self.cells.clear();
+    fn end_cell(&mut self, range: Range<usize>) {
+        let rendered = self.inline.as_str().to_owned();
+        // A validity's name below the headings means a table on its side, or one with a title row.
+        let is_heading = self.in_table_head || self.inline.is_code(0);
+        let is_misplaced =
+            !is_heading && !self.statements.in_table() && field::names_validity(&rendered);
+        self.body.stray_validity +=
+            usize::from(is_misplaced) + self.inline.validity_mentions(self.text, 0);
+        self.cells_end = range.end;
+        self.cells.push(Cell { rendered, typed: &self.text.as_str()[range] });
+        self.end_inline();
     }
 
     fn end_prose(&mut self) {
         if self.inline.as_str().is_empty() {
             return;
         }
-        let mut read = false;
-        if let Some(item) = self.items.last_mut() {
+        let mut stray = self.inline.validity_mentions(self.text, self.header_end);
+        if self.statements.in_table() && stray == 0 && self.inline.as_str().starts_with('|') {
+            for line in self.inline.lines_that_start_with('|', self.text) {
+                self.statements.loose_row(self.text.line(line), line);
+            }
+        } else {
+            self.statements.end_table();
+        }
+        if self.statements.in_list() {
             let fields = self.inline.fields(self.text);
-            read = fields.iter().any(Field::is_validity);
-            item.extend(fields);
+            stray = stray.saturating_sub(fields.iter().filter(|field| field.is_validity()).count());
+            self.statements.add_to_item(fields, self.inline.is_one_field());
         }
-        if !read {
-            let mentions = self.inline.validity_mentions(self.text);
-            self.body.stray_validity += mentions.filter(|&line| line >= self.header_end).count();
-        }
+        self.body.stray_validity += stray;
         self.end_inline();
     }
 

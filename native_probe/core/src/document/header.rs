@@ -11,7 +11,7 @@ use crate::path::RepoPath;
 
 #[derive(Debug, Default)]
 pub struct Header {
-    /// The fields of each block. A block with a validity field states one fact.
+    /// The header's fields, and then those of each stacked block. Each can state one fact.
     pub blocks: Vec<Vec<Field>>,
     /// Frontmatter that is not valid YAML.
     pub invalid: Vec<Invalid>,
@@ -33,6 +33,7 @@ impl Header {
             text.lines_from(header.end_line).find(|(_, line)| !line.trim().is_empty())
         {
             let end = match content.trim_end() {
+                code if code.starts_with("    ") || code.starts_with('\t') => None,
                 "---" => header
                     .frontmatter(path, text, line, has_frontmatter)
                     .inspect(|_| has_frontmatter = true),
@@ -93,9 +94,10 @@ impl Header {
         if !is_header {
             return None;
         }
+        self.blocks.extend(is_second.then(Vec::new));
         match parsed {
             Ok(mapping) => {
-                self.blocks.push(mapping.fields);
+                self.add(mapping.fields);
                 self.unread_validity.extend(mapping.nested_validity);
             }
             Err(invalid) => {
@@ -115,44 +117,55 @@ impl Header {
         let (closing, _) =
             text.lines_from(opening + 1).find(|(_, line)| line.trim_end() == "+++")?;
         let lines = text.lines_from(opening).take_while(|&(line, _)| line < closing);
-        self.unread_validity
-            .extend(lines.filter(|(_, line)| field::mentions_validity(line)).map(|(line, _)| line));
+        self.unread_validity.extend(
+            lines.filter(|(_, line)| field::validity_mentions(line) > 0).map(|(line, _)| line),
+        );
         self.body_line = closing + 1;
         Some(closing + 1)
     }
 
+    /// Reads the comments that start on a line.
     fn comment(&mut self, text: &Text, opening: u32) -> u32 {
-        let rest = &text.as_str()[text.start_of(opening)..];
-        let inside = &rest[..rest.find("-->").unwrap_or(rest.len())];
-        let inside = inside.trim_start().trim_start_matches("<!--");
-        let lines = inside.split('\n').map(|line| line.trim_start().trim_start_matches("- "));
-        self.line_by_line((opening..).zip(lines));
-        opening + inside.split('\n').count() as u32
+        let (mut rest, mut line) = (&text.as_str()[text.start_of(opening)..], opening);
+        while let Some(opened) = rest.trim_start_matches([' ', '\t']).strip_prefix("<!--") {
+            let (inside, after) = opened.split_once("-->").unwrap_or((opened, ""));
+            let lines = inside.split('\n').map(|line| line.trim_start().trim_start_matches("- "));
+            self.line_by_line((line..).zip(lines));
+            (rest, line) = (after, line + inside.matches('\n').count() as u32);
+        }
+        line + 1
     }
 
     fn properties(&mut self, text: &Text, first: u32) -> Option<u32> {
-        let fields: Vec<Field> =
-            text.lines_from(first).map_while(|(line, content)| property(content, line)).collect();
+        let read =
+            |(line, content)| property(content).map(|(name, value)| Field::new(name, value, line));
+        let fields: Vec<Field> = text.lines_from(first).map_while(read).collect();
         let end = fields.last()?.line + 1;
-        self.blocks.push(fields);
+        self.add(fields);
         Some(end)
+    }
+
+    fn add(&mut self, fields: Vec<Field>) {
+        match self.blocks.last_mut() {
+            Some(block) => block.extend(fields),
+            None => self.blocks.push(fields),
+        }
     }
 
     fn line_by_line<'a>(&mut self, lines: impl Iterator<Item = (u32, &'a str)>) {
         let mut fields: Vec<Field> = Vec::new();
-        for (line, content) in lines {
+        for (line, content) in lines.filter(|(_, content)| !is_blank_yaml(content)) {
             let pair = content.split_once(':').filter(|(name, _)| is_name(name));
             let field = pair.map(|(name, value)| Field::new(name, plain_value(value), line));
-            if !field.as_ref().is_some_and(Field::is_validity) && field::mentions_validity(content)
+            if field::validity_mentions(content)
+                > usize::from(field.as_ref().is_some_and(Field::is_validity))
             {
                 self.unread_validity.push(line);
             }
             match (field, fields.last_mut()) {
                 (Some(field), _) => fields.push(field),
                 // A value on the line below its name, or one more item of a list.
-                (None, Some(last))
-                    if content.starts_with([' ', '\t', '-']) && !is_blank_yaml(content) =>
-                {
+                (None, Some(last)) if content.starts_with([' ', '\t', '-']) => {
                     last.values.retain(|value| !value.is_empty());
                     last.values.push(
                         plain_value(content.trim_start().trim_start_matches("- ")).to_owned(),
@@ -161,15 +174,15 @@ impl Header {
                 (None, _) => {}
             }
         }
-        self.blocks.push(fields);
+        self.add(fields);
     }
 }
 
-/// Reads a whole line of the form `name:: value`.
-pub(super) fn property(content: &str, line: u32) -> Option<Field> {
-    let (name, value) = content.trim_start().split_once("::")?;
-    let is_code = value.starts_with(char::is_alphabetic) && !field::names_validity(name);
-    (is_name(name) && !is_code).then(|| Field::new(name, value, line))
+/// Splits a whole line of the form `name:: value`. `std::fs` is not one.
+pub(super) fn property(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once("::")?;
+    let is_code = value.starts_with(char::is_alphabetic) && !field::has_role(name);
+    (is_name(name.trim_start()) && !is_code).then_some((name, value))
 }
 
 /// Whether text can name a field. An indented name belongs to another field, and is none.
@@ -194,7 +207,7 @@ fn could_be_yaml(line: &str) -> bool {
 }
 
 /// A value without its quotes or its trailing comment.
-fn plain_value(value: &str) -> &str {
+pub(super) fn plain_value(value: &str) -> &str {
     let value = value.trim_start_matches(':').trim();
     let quoted =
         ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.rsplit_once(quote));

@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use super::header::{is_name, property};
 use super::text::Text;
-use crate::fact::field::{self, Field};
-
-/// The longest name of an inline field, in bytes.
-const MAX_NAME_LENGTH: usize = 40;
+use crate::fact::field::{self, Field, MAX_NAME_LENGTH};
 
 /// An `@word` at the start of a line or after a space. In an instruction file it may be an import.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,12 +42,18 @@ impl Inline {
         &self.content
     }
 
-    fn line_of(&self, at: usize, text: &Text) -> u32 {
+    /// Where a place in this text lies in the document.
+    fn origin(&self, at: usize) -> usize {
         let piece = self.origins.partition_point(|&(start, _)| start <= at);
-        text.line_of(self.origins[piece.saturating_sub(1)].1)
+        let (start, origin) = self.origins[piece.saturating_sub(1)];
+        origin + (at - start)
     }
 
-    fn is_code(&self, at: usize) -> bool {
+    fn line_of(&self, at: usize, text: &Text) -> u32 {
+        text.line_of(self.origin(at))
+    }
+
+    pub fn is_code(&self, at: usize) -> bool {
         let span = self.code.partition_point(|span| span.end <= at);
         self.code.get(span).is_some_and(|span| span.contains(&at))
     }
@@ -63,14 +66,28 @@ impl Inline {
         })
     }
 
+    pub fn lines_that_start_with(&self, first: char, text: &Text) -> Vec<u32> {
+        self.lines()
+            .filter(|(_, line)| line.starts_with(first))
+            .map(|(start, _)| self.line_of(start, text))
+            .collect()
+    }
+
+    pub fn is_one_field(&self) -> bool {
+        !self.content.contains('\n') && property(&self.content).is_some()
+    }
+
     /// The fields written as `[name:: value]`, `(name:: value)` or a whole line `name:: value`.
     pub fn fields(&self, text: &Text) -> Vec<Field> {
         if !self.content.contains("::") {
             return Vec::new();
         }
         let whole_lines = self.lines().filter_map(|(start, line)| {
-            let is_prose = !self.is_code(start + line.find("::")?);
-            property(line, self.line_of(start, text)).filter(|_| is_prose)
+            let (name, value) =
+                property(line).filter(|(name, _)| !self.is_code(start + name.len()))?;
+            let line = self.line_of(start, text);
+            let typed = text.line(line).split_once("::").map_or(value, |(_, typed)| typed);
+            Some(Field::marked_up(name, value, typed, line))
         });
         let mut fields: Vec<Field> = whole_lines.collect();
         let mut taken_until = 0;
@@ -106,23 +123,33 @@ impl Inline {
         let colons =
             inside.as_bytes().windows(2).take(MAX_NAME_LENGTH).position(|pair| pair == b"::")?;
         let (name, value) = (inside[..colons].trim_start(), &inside[colons + 2..]);
+        let typed =
+            text.as_str().get(self.origin(brackets.start + colons) + 2..self.origin(brackets.end));
         (is_name(name) && !self.is_code(brackets.start + colons)).then(|| {
-            Field::new(name, &value.replace('\n', " "), self.line_of(brackets.start, text))
+            Field::marked_up(
+                name,
+                value,
+                typed.unwrap_or(value),
+                self.line_of(brackets.start, text),
+            )
         })
     }
 
-    /// The lines that seem to give a validity outside code.
-    pub fn validity_mentions(&self, text: &Text) -> impl Iterator<Item = u32> {
-        let bytes = self.content.as_bytes();
-        let possible = memchr::memchr3(b':', b'=', b'|', bytes).is_some();
-        let lines = self.lines().take_while(move |_| possible);
-        lines
-            .filter(|&(start, line)| {
-                let prose = line.char_indices().filter(|&(at, _)| !self.is_code(start + at));
-                field::mentions_validity(line)
-                    && field::mentions_validity(&prose.map(|(_, c)| c).collect::<String>())
-            })
-            .map(|(start, _)| self.line_of(start, text))
+    /// How many validity fields the text seems to give outside code, from line `first` on.
+    pub fn validity_mentions(&self, text: &Text, first: u32) -> usize {
+        if memchr::memchr3(b':', b'=', b'|', self.content.as_bytes()).is_none() {
+            return 0;
+        }
+        let lines = self.lines().filter(|&(start, line)| {
+            field::validity_mentions(line) > 0 && self.line_of(start, text) >= first
+        });
+        let outside_code = lines.map(|(start, line)| {
+            line.char_indices()
+                .filter(|&(at, _)| !self.is_code(start + at))
+                .map(|(_, c)| c)
+                .collect::<String>()
+        });
+        outside_code.map(|line| field::validity_mentions(&line)).sum()
     }
 
     pub fn mentions(&self, text: &Text) -> impl Iterator<Item = Mention> {

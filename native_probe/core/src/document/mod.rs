@@ -3,15 +3,16 @@
 pub mod body;
 pub mod header;
 pub mod inline;
+mod statements;
 pub mod text;
 pub mod yaml;
 
 use crate::digest::Digest;
-use crate::fact::field::Field;
 use crate::fact::{Fact, Form, Unread};
 use crate::path::RepoPath;
 use body::Body;
 use header::Header;
+use statements::Statements;
 use text::Text;
 
 /// The largest document that is read, in bytes. A larger one is a failing finding.
@@ -37,22 +38,25 @@ impl Document {
         let text = Text::decode(bytes);
         let header = Header::read(&path, &text);
 
-        let mut facts = Vec::new();
-        let why = "this validity is not a plain top-level field of the header";
-        let mut unread: Vec<_> = header
-            .unread_validity
-            .iter()
-            .map(|&line| Unread::Unreadable { line, why: why.into() })
-            .collect();
-        let mut statement = |form, fields: &[Field]| match Fact::read(form, fields) {
-            Some(Ok(fact)) => facts.push(fact),
-            Some(Err(why)) => unread.push(why),
-            None => {}
-        };
-        for block in &header.blocks {
-            statement(Form::Header, block);
+        let mut statements = Statements::default();
+        for &line in &header.unread_validity {
+            // Without a year on it or below it, the line is a legend or a template.
+            let has_year = text
+                .between(line, line + 2)
+                .split(|c: char| !c.is_ascii_digit())
+                .any(|digits| digits.len() >= 4);
+            let why = "this validity is not a plain top-level field of the header".into();
+            statements.unread.push(if has_year {
+                Unread::Unreadable { line, why }
+            } else {
+                Unread::Placeholder
+            });
         }
-        let body = Body::read(&text, &header, statement);
+        for block in &header.blocks {
+            statements.read(Form::Header, block);
+        }
+        let body = Body::read(&text, &header, &mut statements);
+        let Statements { mut facts, unread, .. } = statements;
         facts.sort_by_key(|fact| fact.line);
         facts.shrink_to_fit();
         Self { path, digest, text, header, body, facts, unread }
@@ -76,6 +80,10 @@ mod tests {
             "1. [x] (key:: `k`)\n   [value::v][valid from:: [[2030]]]\n",
             "- Outer [key:: other]\n  - [key:: k] [value:: v]\n\n    [valid_from:: 2030]\n",
             "- Moved\n  key:: k\n  value:: v\n  valid-from:: 2030\n",
+            "- Moved\n  key::k\n  value::v\n  valid-from::2030\n",
+            "- Moved\n  - key:: k\n  - **value::** v\n  - valid-from:: 2030\n",
+            "| key | value | Valid from (UTC) |\n|-|-|-|\n\n<!-- added -->\n| k | **v** | 2030 |\n",
+            "---\nkey: '`k`'\n---\n<!-- value: v --><!-- a: b -->\n\nvalid_from:: 2030\n",
             "- Sad :( [key:: k] [value:: v] [valid_from:: 2030]\n",
         ] {
             let document = parse(source);
@@ -93,6 +101,7 @@ mod tests {
             "- Write [`valid_from:: 2030`]\n",
             "- `valid_from:: 2030`\n",
             "- Write\n  ```\n  [valid_from:: 2030]\n  ```\n",
+            "    valid_from:: 2030\n",
             "# A\n\n    - [valid_from:: 2030]\n",
         ] {
             let document = parse(source);
@@ -109,11 +118,48 @@ mod tests {
             "# A\n\n<!--\nvalid_from: 2030\n-->\n",
             "| key | valid_from |\n| k | 2030 |\n",
             "- Moved [valid_from:: 2030\n",
+            "| field | value |\n|-|-|\n| valid_from | 2030 |\n| `valid_to` | a date |\n",
+            "| note |\n|-|\n| [valid_from:: 2030] |\n",
         ] {
             let document = parse(source);
             assert_eq!((document.facts.len(), document.body.stray_validity), (0, 1), "{source}");
         }
         assert_eq!(parse("<!-- valid_from: 2030 -->\nvalid_to:: 2031\n").body.stray_validity, 0);
+    }
+
+    #[test]
+    fn half_a_fact_is_never_taken_for_a_whole_one() {
+        assert_eq!(parse("- [valid_from:: 2030] [valid_to: 2029]\n").body.stray_validity, 1);
+        let overflowing = parse(
+            "| valid_from | valid_to |\n|-|-|\n| 2030 || 2029 |\n| 2030 | 2031 ||\n| 2030 |\n",
+        );
+        assert!(matches!(overflowing.unread[..], [Unread::Unreadable { line: 3, .. }]));
+        assert_eq!(overflowing.facts.len(), 2);
+    }
+
+    #[test]
+    fn legends_and_templates_are_only_counted() {
+        for source in [
+            "<!-- Add items like: - text [key:: k] [valid_from:: YYYY-MM-DD] -->\n",
+            "<!-- Columns: | key | value | valid_from | -->\n",
+            "---\nvalid_to: {{date}} # today\n---\n",
+            "---\nkey: owner\nvalue: '{{team}}'\nvalid_from:\n---\n",
+        ] {
+            assert_eq!(parse(source).unread, [Unread::Placeholder], "{source}");
+        }
+        assert!(parse("---\nglobs: *\n# valid_to: 2030\n---\n").unread.is_empty());
+    }
+
+    #[test]
+    fn a_value_is_the_same_wherever_it_is_typed() {
+        for value in ["__init__.py", "`pg`", "\"pg\"", "[runbook](a.md)", "a*b*c &amp; d"] {
+            let source = format!(
+                "value:: {value}\nvalid_to::\n\n|value|valid_to|\n|-|-|\n|{value}||\n\n- [value:: {value}] [valid_to::]\n"
+            );
+            let values: Vec<_> =
+                parse(&source).facts.into_iter().map(|fact| fact.value.unwrap()).collect();
+            assert_eq!(values, [value.trim_matches(['`', '"']); 3]);
+        }
     }
 
     #[test]

@@ -62,14 +62,18 @@ impl Text {
 
 fn to_unicode(bytes: Vec<u8>) -> (String, Option<&'static str>) {
     let wide = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] => return (utf32(&bytes, u32::from_le_bytes), Some("UTF-32")),
-        [0, 0, 0xfe, 0xff, ..] => return (utf32(&bytes, u32::from_be_bytes), Some("UTF-32")),
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(UTF_16BE),
+        [0xff, 0xfe, 0, 0, ..] => Some((utf32(&bytes, u32::from_le_bytes), "UTF-32")),
+        [0, 0, 0xfe, 0xff, ..] => Some((utf32(&bytes, u32::from_be_bytes), "UTF-32")),
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => {
+            Some((decode(UTF_16LE, &bytes), "UTF-16"))
+        }
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => {
+            Some((decode(UTF_16BE, &bytes), "UTF-16"))
+        }
         _ => None,
     };
-    if let Some(encoding) = wide {
-        return (decode(encoding, &bytes), Some("UTF-16"));
+    if let Some((content, encoding)) = wide {
+        return (content + &narrow_lines(&bytes), Some(encoding));
     }
     match String::from_utf8(bytes) {
         Ok(content) => (content, None),
@@ -80,6 +84,22 @@ fn to_unicode(bytes: Vec<u8>) -> (String, Option<&'static str>) {
                 .map(|chunk| chunk.valid().to_owned() + &decode(WINDOWS_1252, chunk.invalid()));
             (content.collect(), Some("Windows-1252"))
         }
+    }
+}
+
+/// The lines of UTF-8 in a file of wider characters, as when one tool appends to another's file.
+/// An agent reads them, so they are checked too, as if they stood at the end.
+fn narrow_lines(bytes: &[u8]) -> String {
+    let after_nul =
+        bytes.split(|&byte| byte == b'\n').filter_map(|line| line.rsplit(|&byte| byte == 0).next());
+    let readable = after_nul
+        .filter_map(|line| std::str::from_utf8(line).ok())
+        .map(|line| line.trim_end_matches('\r'));
+    let lines: Vec<&str> =
+        readable.filter(|line| !line.contains(|c: char| c.is_control() && c != '\t')).collect();
+    match lines.join("\n").trim_matches('\n') {
+        "" => String::new(),
+        found => format!("\n\n{found}\n"),
     }
 }
 
@@ -121,6 +141,12 @@ mod tests {
     #[test]
     fn one_bad_byte_leaves_the_rest_as_utf8() {
         assert_eq!(Text::decode(b"\xc3\xa9 \x93".to_vec()).as_str(), "é “");
+    }
+
+    #[test]
+    fn utf8_after_utf16_is_still_read() {
+        let text = Text::decode(b"\xff\xfea\0\n\0one\n\ntwo\n".to_vec());
+        assert!(text.as_str().starts_with("a\n") && text.as_str().ends_with("\none\n\ntwo\n"));
     }
 
     #[test]

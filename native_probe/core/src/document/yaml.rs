@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use saphyr_parser::{Event, Parser};
 
+use super::header::plain_value;
 use crate::fact::field::{self, Field};
 use crate::printable::quote;
 
@@ -69,7 +70,7 @@ fn keep_brackets(fields: &mut [Field], source: &str, first_line: u32) {
     for on_one_line in fields.chunk_by_mut(|a, b| a.line == b.line) {
         if let [field] = on_one_line
             && let Some((_, written)) = lines.find(|&(number, _)| number == field.line)
-            && let Some(value) = written.split_once(':').map(|(_, value)| value.trim())
+            && let Some(value) = written.split_once(':').map(|(_, value)| plain_value(value).trim())
             && (value.starts_with('{') && value.ends_with('}')
                 || value.starts_with("[[") && value.ends_with("]]"))
         {

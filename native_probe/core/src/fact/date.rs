@@ -93,7 +93,7 @@ impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let utc = EPOCH.saturating_add(self.first);
         match self.length.as_hours() / 24 {
-            0 => write!(f, "{utc}Z"),
+            days if days == 0 || utc.time() != Time::midnight() => write!(f, "{utc}Z"),
             1..28 => write!(f, "{}", utc.date()),
             28..=31 => write!(f, "{:04}-{:02}", utc.year(), utc.month()),
             _ => write!(f, "{:04}", utc.year()),
@@ -110,25 +110,39 @@ impl std::str::FromStr for Moment {
         }
         let text =
             super::fold(written).replace(['\u{2010}', '\u{2011}', '\u{2013}', '\u{2212}'], "-");
+        if let Some((date, mut rest)) = split_at_zone(&text) {
+            let (date, offset) = (day(date)?, zone(&mut rest)?);
+            return rest
+                .is_empty()
+                .then_some(Self { first: date.first - offset, ..date })
+                .ok_or(DateError::Unrecognised);
+        }
         let Some((before, mut rest)) = split_at_clock(&text) else {
             return day(&text);
         };
         let (since_midnight, length) = clock(&mut rest)?;
         // `date` and Git put the year after the time, on either side of the zone.
-        let mut year = take_year(&mut rest);
+        let year = if before.is_empty() { "" } else { take_year(&mut rest) };
         let offset = zone(&mut rest)?;
-        if year.is_empty() {
-            year = take_year(&mut rest);
+        match day(&format!("{before} {year} {rest}"))? {
+            date if date.length == DAY => {
+                Ok(Self { first: date.first + since_midnight - offset, length })
+            }
+            _ => Err(DateError::Unrecognised),
         }
-        let date = day(&format!("{before} {year}"))?;
-        if date.length != DAY || !rest.trim().is_empty() {
-            return Err(DateError::Unrecognised);
-        }
-        Ok(Self { first: date.first + since_midnight - offset, length })
     }
 }
 
 crate::json::as_string!(Moment);
+
+/// Splits a whole ISO day from a zone that follows it with no time between.
+fn split_at_zone(text: &str) -> Option<(&str, &str)> {
+    let (date, rest) = text.split_at_checked(10)?;
+    let is_zone =
+        rest.starts_with(['+', '-', 'z']) || rest.starts_with(" utc") || rest.starts_with(" gmt");
+    (is_zone && !date.contains(char::is_alphabetic) && date.as_bytes()[4] == b'-')
+        .then_some((date, rest))
+}
 
 /// Splits text into what precedes a time of day, and the rest from the hour on.
 fn split_at_clock(text: &str) -> Option<(&str, &str)> {
@@ -207,22 +221,24 @@ fn take_year<'a>(rest: &mut &'a str) -> &'a str {
 /// Takes a zone and returns its offset. Names such as IST mean several zones, so they are left.
 fn zone(rest: &mut &str) -> Result<SignedDuration, DateError> {
     *rest = rest.trim_start();
+    let given = rest.len();
     eat(rest, &["z", "utc", "gmt"]);
-    let sign = match () {
-        () if eat(rest, &["+"]) => 1,
-        () if eat(rest, &["-"]) => -1,
-        () => return Ok(SignedDuration::ZERO),
-    };
-    let hours: i64 = number(digits(rest, 2))?;
-    let minutes = sixtieths(rest).unwrap_or(0);
-    if hours > 23 || minutes > 59 {
-        return Err(DateError::Impossible);
+    let mut offset = SignedDuration::ZERO;
+    let sign = if rest.starts_with('-') { -1 } else { 1 };
+    if eat(rest, &["+", "-"]) {
+        let hours: i64 = number(digits(rest, 2))?;
+        let minutes = sixtieths(rest).unwrap_or(0);
+        if hours > 23 || minutes > 59 {
+            return Err(DateError::Impossible);
+        }
+        offset = SignedDuration::from_mins(sign * (hours * 60 + minutes));
     }
-    // A name after the offset, as in `+01:00[Europe/Paris]`, only repeats it.
-    if rest.trim_start().starts_with(['[', '(']) && rest.ends_with([']', ')']) {
+    // A name after an offset, as in `+01:00[Europe/Paris]` or `+0100 CET`, only repeats it.
+    let name = rest.trim().trim_matches(['[', ']', '(', ')']);
+    if rest.len() < given && name.chars().all(|c| c.is_ascii_alphabetic() || "/_".contains(c)) {
         *rest = "";
     }
-    Ok(SignedDuration::from_mins(sign * (hours * 60 + minutes)))
+    Ok(offset)
 }
 
 fn number<T: std::str::FromStr>(digits: &str) -> Result<T, DateError> {
@@ -254,6 +270,10 @@ fn day(text: &str) -> Result<Moment, DateError> {
     };
     let lengths: Vec<usize> = numbers.iter().map(|n| n.len()).collect();
     match (month, &numbers[..], &lengths[..]) {
+        // In `5th 2030` and `Mon 5 2030` the small number is a day, and the month is missing.
+        (None, _, [4] | [_, _]) if text.contains(|c: char| c.is_ascii_alphabetic()) => {
+            Err(DateError::Unrecognised)
+        }
         (Some(m), [y], [4]) => calendar(y, Some(m), None),
         (Some(m), [d, y], [1 | 2, 4]) | (Some(m), [y, d], [4, 1 | 2]) => {
             calendar(y, Some(m), Some(number(d)?))
@@ -307,6 +327,12 @@ mod tests {
             ("2030-01-05", "2030-1-5|2030/01/05|2030.01.05|20300105|5 Jan 2030|05-JAN-2030"),
             ("2030-01-05", "January 5, 2030|Jan. 5th, 2030|the 5th of January 2030|2030 Jan 5"),
             ("2030-01-05", "Saturday, 5 January 2030|2030年1月5日|2030-W01-6|２０３０‑０１‑０５"),
+            ("2030-01-05", "2030-01-05 UTC|2030-01-05Z"),
+            ("2030-01-04T23:00:00Z", "2030-01-05+01:00"),
+            (
+                "2030-01-05T10:00:00Z",
+                "2030-01-05 10:00:00 +0000 UTC|2030-01-05T10:00Z[UTC]|10:00 5 Jan 2030",
+            ),
             ("2030-12-25", "25/12/2030|12/25/2030|25.12.2030"),
             ("2030-05-05", "05/05/2030"),
             ("2030-09", "2030-09|2030/9|09/2030|Sept 2030"),
@@ -338,7 +364,7 @@ mod tests {
             ),
             (
                 DateError::Unrecognised,
-                "|soon|5 Jan|25/12/30|Q1 2030|2030-01-05 09:30 IST|2030-01 09:30",
+                "|soon|5 Jan|5th 2030|Mon 5 2030|25/12/30|Q1 2030|2030-01-05 09:30 IST|2030-01 09:30",
             ),
             (DateError::Unrecognised, "2030-01-05?|after 2030-01-05|2030-01-05 - 2030-02-01|46000"),
         ] {

@@ -1,5 +1,8 @@
 //! Named fields, from wherever they were written, and the names that facts give a meaning.
 
+/// The longest name of a field, in bytes.
+pub const MAX_NAME_LENGTH: usize = 48;
+
 /// One `name: value` pair, a table cell under its heading, or an inline `[name:: value]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -26,6 +29,21 @@ impl Field {
         Self { name: normalise(name), values: vec![value.trim().to_owned()], line }
     }
 
+    /// A field in Markdown. A date is read as it shows. Anything else is taken as it was typed, as
+    /// it would be in a header: `__init__.py` is a name, and two links differ by their targets.
+    pub fn marked_up(name: &str, rendered: &str, typed: &str, line: u32) -> Self {
+        let mut field = Self::new(name, rendered, line);
+        if !field.is_validity() {
+            let mut chars = typed.trim_start_matches("** ").trim().chars().peekable();
+            let unescaped = std::iter::from_fn(|| match chars.next()? {
+                '\\' => chars.next_if(char::is_ascii_punctuation).or(Some('\\')),
+                c => Some(c),
+            });
+            field.values = vec![unescaped.collect()];
+        }
+        field
+    }
+
     pub fn text(&self) -> String {
         self.values.join(", ")
     }
@@ -39,9 +57,18 @@ impl Field {
     }
 }
 
-/// Makes `Valid From`, `valid-from`, `validFrom` and `**valid_from**` one name.
+/// Makes `Valid From`, `validFrom`, `**valid_from**` and `Valid from (UTC)` one name.
 pub fn normalise(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let bare = name
+        .trim_end()
+        .strip_suffix(')')
+        .and_then(|name| name.rsplit_once('('))
+        .map_or(name, |(bare, _)| bare);
+    bare.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub fn has_role(name: &str) -> bool {
+    role(&normalise(name)).is_some()
 }
 
 fn role(normalised: &str) -> Option<Role> {
@@ -58,14 +85,17 @@ fn role(normalised: &str) -> Option<Role> {
 }
 
 pub fn names_validity(name: &str) -> bool {
-    matches!(role(&normalise(name)), Some(Role::Start | Role::End))
+    name.len() <= MAX_NAME_LENGTH && matches!(role(&normalise(name)), Some(Role::Start | Role::End))
 }
 
-/// Whether a line seems to give a validity field in any syntax, readable or not.
-pub fn mentions_validity(line: &str) -> bool {
+/// How many validity fields a line seems to give, in any syntax, readable or not.
+pub fn validity_mentions(line: &str) -> usize {
     let is_mark = |c: char| ":=|".contains(c);
     let named = line.split_inclusive(is_mark).filter(|piece| piece.ends_with(is_mark));
-    named.filter_map(|piece| piece.rsplit(['{', '[', '(', ',', ';']).next()).any(names_validity)
+    named
+        .filter_map(|piece| piece.rsplit(['{', '[', '(', ',', ';']).next())
+        .filter(|name| names_validity(name.trim_start()))
+        .count()
 }
 
 #[cfg(test)]
@@ -84,10 +114,10 @@ mod tests {
     fn a_mention_is_a_name_before_a_mark() {
         for line in ["  - valid_to: 1", "valid_to = 1", "| a | Valid To |", "a: {b: 1, validAt: 2}"]
         {
-            assert!(mentions_validity(line), "{line}");
+            assert_eq!(validity_mentions(line), 1, "{line}");
         }
         for line in ["title: valid from", "It is valid to say: no", "valid_to"] {
-            assert!(!mentions_validity(line), "{line}");
+            assert_eq!(validity_mentions(line), 0, "{line}");
         }
     }
 }

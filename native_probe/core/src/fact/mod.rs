@@ -97,14 +97,21 @@ impl Fact {
                 return Err(unread);
             }
         };
-        let name = |field: &Field| Ok(Some(field.text()).filter(|text| !is_nothing(text)));
-        let value = |field: &Field| Ok(Some(field.text()).filter(|text| !text.is_empty()));
+        let name = |field: &Field| {
+            Ok(Some(unwrap(&field.text()).to_owned()).filter(|text| !is_nothing(text)))
+        };
+        let (key, value) = (only(all(Role::Key), name)?, only(all(Role::Value), claim)?);
+        if validity == Interval::default()
+            && key.iter().chain(&value).any(|text| is_placeholder(text))
+        {
+            return Err(Unread::Placeholder);
+        }
         Ok(Self {
             form,
             line,
-            id: all(Role::Id).map(Field::text).find(|id| !is_nothing(id)),
-            key: only(all(Role::Key), name)?,
-            value: only(all(Role::Value), value)?,
+            id: all(Role::Id).find_map(|field| name(field).ok().flatten()),
+            key,
+            value,
             validity,
             supersedes: all(Role::Supersedes).flat_map(references).collect(),
             superseded_by: all(Role::SupersededBy).flat_map(references).collect(),
@@ -130,6 +137,15 @@ fn only<'a, T: PartialEq>(
         }
     }
     Ok(found)
+}
+
+/// What a value field claims. `none` can be an answer; `null`, a dash and struck-out text are not.
+fn claim(field: &Field) -> Result<Option<String>, Unread> {
+    let written = field.text();
+    let value = unwrap(&written);
+    let is_struck_out = value.len() > 4 && value.starts_with("~~") && value.ends_with("~~");
+    let is_blank = is_nothing(value) && !value.eq_ignore_ascii_case("none");
+    Ok((!is_struck_out && !is_blank).then(|| value.to_owned()))
 }
 
 /// One side of an interval.
@@ -182,14 +198,33 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
         || (bracketed && !text.starts_with("[[") && !text.contains(|c: char| c.is_ascii_digit()))
 }
 
-/// The ids or notes that a supersession field names.
-pub(crate) fn references(field: &Field) -> impl Iterator<Item = String> {
-    let named = field.values.iter().flat_map(|value| value.split([',', ';']));
-    let bare = named.map(|name| unwrap(name.trim().trim_matches(['[', ']'])));
-    bare.filter(|name| !is_nothing(name)).map(str::to_owned)
+/// The ids or notes that a supersession field names: `a, b`, `[[a|text]]` or `[text](a.md)`.
+pub(crate) fn references(field: &Field) -> Vec<String> {
+    let named = field.values.iter().flat_map(|value| {
+        let wikilinks = value
+            .split("[[")
+            .skip(1)
+            .filter_map(|link| Some(link.split_once("]]")?.0.trim_start_matches('[')));
+        let links = value.split("](").skip(1).filter_map(|link| Some(link.split_once(')')?.0));
+        let linked: Vec<&str> =
+            wikilinks.chain(links).filter_map(|target| target.split(['|', '#']).next()).collect();
+        if linked.is_empty() {
+            value.split([',', ';']).map(|name| name.trim().trim_matches(['[', ']'])).collect()
+        } else {
+            linked
+        }
+    });
+    named.map(unwrap).filter(|name| !is_nothing(name)).map(str::to_owned).collect()
 }
 
-/// The form in which keys and values are compared: without regard to case, spacing or Unicode form.
+/// The form in which keys, values and ids are compared: [`fold`], without any spaces.
+pub fn comparable(text: &str) -> String {
+    let mut folded = fold(text);
+    folded.retain(|c| c != ' ');
+    folded
+}
+
+/// Text without regard to case or Unicode form, and with single spaces between its words.
 pub fn fold(text: &str) -> String {
     let folded = if text.is_ascii() {
         text.to_ascii_lowercase()
@@ -235,6 +270,15 @@ mod tests {
     }
 
     #[test]
+    fn a_blank_or_struck_out_value_claims_nothing() {
+        let value = |value| read(&[("value", value), ("valid_from", "2030")]).unwrap().value;
+        assert_eq!(
+            ["null", "—", "~~pg~~", "none"].map(value),
+            [None, None, None, Some("none".into())]
+        );
+    }
+
+    #[test]
     fn a_field_given_twice_must_agree() {
         assert!(read(&[("valid_to", "2030-01-05"), ("invalid_at", "5 Jan 2030")]).is_ok());
         assert!(read(&[("valid_to", "2030-01-05"), ("invalid_at", "null")]).is_ok());
@@ -244,6 +288,7 @@ mod tests {
     #[test]
     fn folding_ignores_case_spacing_and_unicode_form() {
         assert_eq!(fold("  Straße\u{a0} CAFE\u{301} "), fold("STRASSE café"));
+        assert_eq!(comparable("16 GB"), comparable("16gb"));
         assert_ne!(fold("cafe"), fold("café"));
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::date::{Instant, Moment};
-use super::{Fact, Form, Interval, fold};
+use super::{Fact, Form, Interval, comparable};
 use crate::document::Document;
-use crate::location;
+use crate::notes::Notes;
 use crate::path::RepoPath;
 
 /// A fact over the time that it holds, which a successor may have cut short.
@@ -18,63 +18,50 @@ pub struct Span<'a> {
 
 /// Every fact, in the order of the documents. One that never holds has an empty interval.
 pub fn spans<'a>(documents: impl Iterator<Item = &'a Document>) -> Vec<Span<'a>> {
-    let mut spans: Vec<Span> = documents
-        .flat_map(|document| document.facts.iter().map(|fact| (&document.path, fact)))
-        .map(|(path, fact)| Span { path, fact, holds: fact.validity })
-        .collect();
-    if spans
-        .iter()
-        .any(|span| !span.fact.supersedes.is_empty() || !span.fact.superseded_by.is_empty())
-    {
-        apply_supersession(&mut spans);
+    let dated: Vec<&Document> = documents.filter(|document| !document.facts.is_empty()).collect();
+    let facts =
+        dated.iter().flat_map(|&document| document.facts.iter().map(|fact| (&document.path, fact)));
+    let mut spans: Vec<Span> =
+        facts.map(|(path, fact)| Span { path, fact, holds: fact.validity }).collect();
+    for (old, new) in successions(&dated, &spans) {
+        let cut = spans[new].holds.start.max(spans[old].holds.start).unwrap_or(Moment::EARLIEST);
+        spans[old].holds.end = Some(spans[old].holds.end.map_or(cut, |end| end.min(cut)));
     }
     spans
 }
 
-fn apply_supersession(spans: &mut [Span]) {
-    // By name: when the fact begins, and when its first successor does.
-    let mut begins: HashMap<String, Moment> = HashMap::new();
-    let mut replaced: HashMap<String, Moment> = HashMap::new();
-    for span in spans.iter().filter(|span| !span.holds.is_empty()) {
-        let (names, start) = (span.names(), span.holds.start.unwrap_or(Moment::EARLIEST));
-        let earliest = |first: &mut Moment| *first = start.min(*first);
-        for name in others(&span.fact.supersedes, &names) {
-            replaced.entry(name).and_modify(earliest).or_insert(start);
-        }
-        for name in names {
-            begins.entry(name).and_modify(earliest).or_insert(start);
-        }
+/// Each pair of a fact and its successor, by position. A fact is named by its id, the one in the
+/// same document first, or if it is a header by its note. It cannot excuse itself.
+fn successions(documents: &[&Document], spans: &[Span]) -> Vec<(usize, usize)> {
+    if spans
+        .iter()
+        .all(|span| span.fact.supersedes.is_empty() && span.fact.superseded_by.is_empty())
+    {
+        return Vec::new();
     }
-    for span in spans.iter_mut().filter(|span| !span.holds.is_empty()) {
-        let names = span.names();
-        let named_by_successor = names.iter().filter_map(|name| replaced.get(name));
-        let naming_successor =
-            others(&span.fact.superseded_by, &names).filter_map(|name| begins.get(&name));
-        if let Some(&cut) = named_by_successor.chain(naming_successor).min() {
-            let cut = span.holds.start.map_or(cut, |start| cut.max(start));
-            span.holds.end = Some(span.holds.end.map_or(cut, |end| end.min(cut)));
+    let holding = || spans.iter().enumerate().filter(|(_, span)| !span.holds.is_empty());
+    let (mut by_id, mut by_note) = (HashMap::new(), HashMap::new());
+    for (at, span) in holding() {
+        for place in [Some(span.path), None] {
+            by_id.extend(span.fact.id.as_deref().map(|id| ((place, comparable(id)), at)));
         }
+        by_note.extend((span.fact.form == Form::Header).then_some((span.path, at)));
     }
-}
-
-/// The names that `references` give, but for a fact's own: it cannot excuse itself.
-fn others<'a>(references: &'a [String], own: &'a [String]) -> impl Iterator<Item = String> + 'a {
-    references.iter().map(|reference| name_in(reference)).filter(|name| !own.contains(name))
-}
-
-/// The id or note name in `f1`, `old-plan|the old plan` or `../plans/old-plan.md`.
-fn name_in(reference: &str) -> String {
-    let path = RepoPath::from(reference.split('|').next().unwrap_or(reference));
-    fold(if location::is_document(&path) { path.stem() } else { path.as_str() })
+    let notes = Notes::new(documents.iter().copied());
+    let mut pairs = Vec::new();
+    for (at, span) in holding() {
+        let named = |name: &String| {
+            let ids = [Some(span.path), None].map(|place| by_id.get(&(place, comparable(name))));
+            let headers = notes.find(span.path, name).map(|note| by_note.get(&note.path));
+            ids.into_iter().chain(headers).flatten().copied().find(|&other| other != at)
+        };
+        pairs.extend(span.fact.supersedes.iter().filter_map(named).map(|old| (old, at)));
+        pairs.extend(span.fact.superseded_by.iter().filter_map(named).map(|new| (at, new)));
+    }
+    pairs
 }
 
 impl Span<'_> {
-    /// What another fact may call this one: its id, and for a header also the note's name.
-    fn names(&self) -> Vec<String> {
-        let note = (self.fact.form == Form::Header).then(|| self.path.stem());
-        self.fact.id.as_deref().into_iter().chain(note).map(fold).collect()
-    }
-
     fn start(&self) -> Instant {
         self.holds.start.map_or(Instant::MIN, Moment::first)
     }
@@ -87,6 +74,7 @@ impl Span<'_> {
     /// begins is a handover, so the two are compared at the coarser precision.
     fn outlasts_start_of(&self, later: &Self) -> bool {
         self.start() == later.start()
+            || later.end() <= self.end()
             || later.holds.start.zip(self.holds.end).is_none_or(|(start, end)| start.precedes(end))
     }
 }
@@ -104,8 +92,8 @@ pub fn contradictions<'a>(
         .filter(|span| !span.holds.is_empty())
         .filter_map(|&span| {
             Some(Claim {
-                key: fold(span.fact.key.as_ref()?),
-                value: fold(span.fact.value.as_ref()?),
+                key: comparable(span.fact.key.as_ref()?),
+                value: comparable(span.fact.value.as_ref()?),
                 span,
             })
         })
@@ -181,6 +169,35 @@ mod tests {
         assert_eq!(count("||k|a|2030-01-01|2030-06-02T14:00|\n||k|b|2030-06-02||"), 0);
         assert_eq!(count("||k|a|2030-01-01|2030-06-03T00:00|\n||k|b|2030-06-02||"), 1);
         assert_eq!(count("||k|a|2030-06|2030-06-20|\n||k|b|2030-06|2030-06-25|"), 1);
+    }
+
+    #[test]
+    fn a_coarse_start_does_not_hide_a_fact_inside_another() {
+        assert_eq!(count("||k|a|2029-01-01|2030-12-31|\n||k|b|2030|2030-06-01|"), 1);
+    }
+
+    #[test]
+    fn a_note_supersedes_the_one_that_it_names_and_no_namesake() {
+        let note = |value, year, old| {
+            format!("---\nkey: db\nvalue: {value}\nvalid_from: {year}\nsupersedes: '{old}'\n---\n")
+        };
+        for (reference, expected) in [
+            ("../a/db.md", 0),
+            ("[[a/db|old]]", 0),
+            ("[old](../a/db.md)", 0),
+            ("db", 0),
+            ("c/db.md", 1),
+        ] {
+            let memory = crate::memory::Memory::of(&[
+                ("a/db.md", &note("x", 2029, "")),
+                ("b/db.md", &note("y", 2030, reference)),
+            ]);
+            assert_eq!(
+                contradictions(&spans(memory.documents()), |_| true).len(),
+                expected,
+                "{reference}"
+            );
+        }
     }
 
     #[test]

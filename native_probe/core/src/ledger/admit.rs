@@ -122,10 +122,13 @@ pub fn admit(
     let (entry, replay) = (&proposal.entry, Replay::new(current.ledger, &pins_for_writing(trust)));
     let governed =
         entry.action.scope().map_or_else(|| replay.governed.clone(), |scope| Governed::by([scope]));
+    // Where the ledger is absent or damaged there is no scope to judge by, and a later guard says so.
+    let has_scope = entry.action.scope().is_some() || !replay.scopes.is_empty();
     let edit = edit(current, entry, &texts);
     guard(
         4,
-        outside_scope(current, entry, &governed).or_else(|| escape(entry, &governed, &edit.after)),
+        outside_scope(current.memory, entry, has_scope.then_some(&governed))
+            .or_else(|| escape(entry, &governed, &edit.after)),
     )?;
     guard(5, other_namespace(&replay, entry, trust))?;
     guard(6, pending(current.ledger))?;
@@ -240,9 +243,8 @@ fn over(what: &str, limit: u64, unit: &str) -> String {
     format!("{what} is over the limit of {limit} {unit}")
 }
 
-fn outside_scope(current: Current, entry: &Entry, governed: &Governed) -> Option<String> {
-    let tree = &current.memory.tree;
-    let has_scope = current.ledger.exists() || entry.action.scope().is_some();
+fn outside_scope(memory: &Memory, entry: &Entry, governed: Option<&Governed>) -> Option<String> {
+    let tree = &memory.tree;
     entry.changes.iter().find_map(|(path, change)| {
         let mut folders = path.as_str().match_indices('/').map(|(end, _)| &path.as_str()[..end]);
         let is_written =
@@ -251,7 +253,7 @@ fn outside_scope(current: Current, entry: &Entry, governed: &Governed) -> Option
             () if !path.is_plain() => {
                 "is not a plain path in the workspace, outside .git/ and .syn/"
             }
-            () if has_scope && !governed.covers(path) => {
+            () if governed.is_some_and(|governed| !governed.covers(path)) => {
                 "is not a governed document; see `syn scope`"
             }
             // A document that a symlink has displaced can only be journaled as removed.

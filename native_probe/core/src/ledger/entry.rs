@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::governed::Scope;
 use crate::digest::Digest;
 use crate::document::Document;
-use crate::fact::fold;
+use crate::fact::comparable;
 use crate::json;
 use crate::path::RepoPath;
 
@@ -102,6 +102,16 @@ impl Action {
         .flatten()
     }
 
+    /// The facts that this strikes.
+    pub fn strikes(&self) -> impl Iterator<Item = &Digest> {
+        let (one, many) = match self {
+            Self::Reject { fact } => (Some(fact), None),
+            Self::Checkpoint { struck, .. } => (None, Some(struck)),
+            _ => (None, None),
+        };
+        one.into_iter().chain(many.into_iter().flatten())
+    }
+
     /// The entries that a checkpoint stands in for.
     pub fn covers(&self) -> Option<&Ids> {
         match self {
@@ -146,7 +156,7 @@ pub struct Namespace(
 impl Namespace {
     /// The digest under which a key and value are struck in this ledger.
     pub fn fact(&self, key: &str, value: &str) -> Digest {
-        Digest::of(&json::canonical(&[&self.0, &fold(key), &fold(value)]))
+        Digest::of(&json::canonical(&[&self.0, &comparable(key), &comparable(value)]))
     }
 
     /// The line and digest of each fact in a document that has a key and a value.

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::document::Document;
-use crate::fact::fold;
+use crate::fact::comparable;
 use crate::fact::timeline::{self, Span};
 use crate::finding::{Finding, Outcome};
 use crate::memory::Memory;
@@ -52,8 +52,9 @@ impl Edit<'_> {
         if collisions.is_empty() {
             return None;
         }
-        let claim =
-            |span: &Span| Some((fold(span.fact.key.as_ref()?), fold(span.fact.value.as_ref()?)));
+        let claim = |span: &Span| {
+            Some((comparable(span.fact.key.as_ref()?), comparable(span.fact.value.as_ref()?)))
+        };
         let mut earlier: HashMap<_, Vec<Span>> = HashMap::new();
         for span in timeline::spans(self.before.documents()) {
             earlier.entry(claim(&span)).or_default().push(span);

@@ -116,11 +116,16 @@ impl<'a> Replay<'a> {
         };
         replay.find_root();
         let entries = replay.live.clone();
+        let checkpoints: Vec<Digest> = entries
+            .iter()
+            .filter(|(_, entry)| entry.action.covers().is_some())
+            .map(|(&id, _)| id)
+            .collect();
         entries.iter().for_each(|(&id, entry)| replay.write(id, entry));
         entries
             .iter()
             .filter(|&(&id, _)| Some(id) != checkpoint)
-            .for_each(|(&id, entry)| replay.replace(id, entry));
+            .for_each(|(&id, entry)| replay.replace(id, entry, &checkpoints));
         replay.struck.retain(|_, strikers| !strikers.is_empty());
         replay.governed = Governed::by(replay.distinct_scopes());
         replay
@@ -147,18 +152,13 @@ impl<'a> Replay<'a> {
             self.documents.entry(path).or_default().insert(id, change.after);
         }
         self.scopes.extend(entry.action.scope().map(|scope| (id, scope)));
-        let facts = match &entry.action {
-            Action::Reject { fact } => vec![fact],
-            Action::Checkpoint { struck, .. } => struck.iter().collect(),
-            _ => Vec::new(),
-        };
-        for &fact in facts {
+        for &fact in entry.action.strikes() {
             self.struck.entry(fact).or_default().insert(id);
         }
     }
 
     /// Takes out the values that an entry replaces, and checks that it describes them truly.
-    fn replace(&mut self, id: Digest, entry: &'a Entry) {
+    fn replace(&mut self, id: Digest, entry: &'a Entry, checkpoints: &[Digest]) {
         for &link in entry.links() {
             self.heads.remove(&link);
             if !self.live.contains_key(&link) && !self.attests(link) {
@@ -169,14 +169,19 @@ impl<'a> Replay<'a> {
         let mut is_sound = is_baseline == entry.parents.is_empty();
         for (path, change) in &entry.changes {
             is_sound &= self.follows_its_writers(path, change);
-            // An entry made beside the checkpoint continues from it if they agree on the text.
-            let restated = self
-                .checkpoint
-                .filter(|_| change.writers.iter().all(|&writer| self.attests(writer)));
+            // An entry made beside a checkpoint continues from it if they agree on the text.
+            let continues = |tip: &Digest, left: &Option<Digest>| {
+                let covers = self.live[tip].action.covers().filter(|covers| !covers.contains(&id));
+                let restates_writers =
+                    covers.is_some_and(|covers| change.writers.is_subset(covers));
+                restates_writers && *left == change.before && entry.action.covers().is_none()
+            };
             if let Some(tips) = self.documents.get_mut(path) {
-                let restated =
-                    restated.filter(|checkpoint| tips.get(checkpoint) == Some(&change.before));
-                change.writers.iter().chain(&restated).for_each(|writer| _ = tips.remove(writer));
+                let checkpoints = checkpoints
+                    .iter()
+                    .filter(|&tip| tips.get(tip).is_some_and(|left| continues(tip, left)));
+                let replaced: Vec<_> = change.writers.iter().chain(checkpoints).collect();
+                replaced.into_iter().for_each(|writer| _ = tips.remove(writer));
             }
         }
         if entry.action.scope().is_some() {
@@ -222,9 +227,19 @@ impl<'a> Replay<'a> {
                 .and_then(|entry| entry.changes.get(path))
                 .map(|change| change.after)
         };
-        let mut scopes =
-            checkpoint.action.follows().filter_map(|id| self.live.get(id)?.action.scope());
-        scopes.all(|scope| Some(scope) == checkpoint.action.scope())
+        // An earlier checkpoint is followed for its strikes even when its scope has been replaced.
+        let covered =
+            checkpoint.action.covers().into_iter().flatten().filter_map(|id| self.live.get(id));
+        let replaced: BTreeSet<&Digest> = covered
+            .filter(|entry| entry.action.scope().is_some())
+            .flat_map(|entry| entry.action.follows())
+            .collect();
+        let current = checkpoint.action.follows().filter(|id| !replaced.contains(id));
+        let mut scopes = current.filter_map(|id| self.live.get(id)?.action.scope());
+        let followed = checkpoint.action.follows().filter_map(|id| self.live.get(id));
+        let struck: BTreeSet<&Digest> = followed.flat_map(|entry| entry.action.strikes()).collect();
+        checkpoint.action.strikes().all(|fact| struck.contains(fact))
+            && scopes.all(|scope| Some(scope) == checkpoint.action.scope())
             && checkpoint.changes.iter().all(|(path, change)| {
                 change.before == change.after
                     && change.writers.iter().all(|writer| left(writer, path) == Some(change.after))

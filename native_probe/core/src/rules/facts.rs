@@ -3,7 +3,7 @@
 use super::{Rule, Subject};
 use crate::document::Document;
 use crate::fact::timeline::{self, Span};
-use crate::fact::{Fact, Unread, fold};
+use crate::fact::{Fact, Unread, comparable};
 use crate::finding::{Code, Finding, Outcome};
 use crate::gap;
 use crate::printable::quote;
@@ -80,5 +80,5 @@ pub(crate) fn contradiction(reported: Span, other: Span) -> Finding {
 }
 
 fn folded(text: &Option<String>) -> String {
-    text.as_deref().map(fold).unwrap_or_default()
+    text.as_deref().map(comparable).unwrap_or_default()
 }

@@ -103,13 +103,9 @@ pub struct Witnessed {
     pub following: usize,
 }
 
-impl State {
-    /// Whether the ledger has entries that only a newer version can read.
-    pub fn is_unsupported(&self) -> bool {
-        self.surfaces
-            .values()
-            .any(|surface| surface.counts.contains_key(storage::UNSUPPORTED_FORMAT.name))
-    }
+/// Whether checks met entries that only a newer version can read.
+pub fn is_unsupported(checks: &BTreeMap<&str, Aggregate>) -> bool {
+    checks.values().any(|check| check.counts.contains_key(storage::UNSUPPORTED_FORMAT.name))
 }
 
 pub fn verify(
