@@ -18,6 +18,8 @@ _COMMANDS = {
     "check": ("memory_ci.check", "Check a working tree, with full details and no set-up"),
     "gate": ("memory_ci.gate.main", "Give the pinned, redacted verdict on a base and a head"),
     "pins": ("memory_ci.pins", "Print the SHA-256 pins of syn and a policy"),
+    "context": ("memory_ci.context.main", "Create and validate a repository's .context/ folder"),
+    "release": ("memory_ci.release.main", "Write and verify release manifests"),
 }
 
 _HELP = """\
