@@ -1,0 +1,1 @@
+"""Release manifests, and `memory-ci release`, which checks files against one."""
