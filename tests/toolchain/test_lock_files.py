@@ -1,5 +1,6 @@
 """The lock files work on any machine: they pin by hash, and name no path and no mirror."""
 
+import json
 import re
 
 import pytest
@@ -35,3 +36,15 @@ def test_the_cargo_lock_names_only_the_default_registry(checkout):
     lines = (checkout / "native_probe/Cargo.lock").read_text().splitlines()
     (source,) = {line for line in lines if "/" in line}
     assert re.fullmatch(r'source = "registry\+https://[\w.]+/rust-lang/crates\.io-index"', source)
+
+
+def test_the_flake_lock_pins_the_flakes_one_input_by_revision_and_hash(checkout):
+    nodes = json.loads((checkout / "flake.lock").read_text())["nodes"]
+    assert nodes.keys() == {"root", "nixpkgs"}
+    locked, original = nodes["nixpkgs"]["locked"], nodes["nixpkgs"]["original"]
+    assert (
+        '"{type}:{owner}/{repo}/{ref}"'.format(**original) in (checkout / "flake.nix").read_text()
+    )
+    assert re.fullmatch(
+        r"github [0-9a-f]{40} sha256-\S+", "{type} {rev} {narHash}".format(**locked)
+    )

@@ -1,0 +1,145 @@
+# Everything that the flake offers, for one system.
+{ lib, pkgs }:
+let
+  inherit (pkgs.stdenv.hostPlatform) isLinux extensions;
+
+  readToml = path: builtins.fromTOML (builtins.readFile path);
+
+  # Stored by content under a fixed name, so that an edit elsewhere does not change it.
+  source =
+    name: path: excluded:
+    builtins.path {
+      inherit name path;
+      filter = file: _: !builtins.elem file (map (each: "${toString path}/${each}") excluded);
+    };
+
+  native = pkgs.rustPlatform.buildRustPackage {
+    pname = "syn";
+    inherit ((readToml ../native_probe/Cargo.toml).workspace.package) version;
+    src = source "native_probe" ../native_probe [
+      "fuzz"
+      "target"
+    ];
+    cargoLock.lockFile = ../native_probe/Cargo.lock;
+    # Not a build input: build scripts would link against it in place of the shared one.
+    env.STATIC_LIBC = lib.optionalString isLinux "${pkgs.glibc.static}/lib";
+    buildPhase = "bash ${../scripts/build-artifacts.sh} artifacts .";
+    installPhase = "cp -R artifacts $out";
+    auditable = false;
+    doCheck = false; # The Rust tests read the docs. `make test` runs them.
+    meta.mainProgram = "syn";
+  };
+  syn = "${native}/bin/syn";
+  probe = "${native}/lib/libmemory_ci_probe${extensions.sharedLibrary}";
+
+  hashes = pkgs.runCommand "memory-ci-hashes" { } ''
+    sha256sum ${syn} ${probe} | sed 's| /.*/| |' >$out
+  '';
+
+  dependencies =
+    available:
+    map (
+      requirement: available.${builtins.head (builtins.match "([a-z0-9-]+).*" requirement)}
+    ) (readToml ../pyproject.toml).project.dependencies;
+  python = pkgs.python3.withPackages dependencies;
+  testPython = pkgs.python3.withPackages (
+    available:
+    dependencies available
+    ++ [
+      available.hypothesis
+      available.jsonschema
+      available.pytest
+      available.pyyaml
+    ]
+    ++ lib.optional (lib.versionOlder available.pytest.version "9") available.pytest-subtests
+  );
+
+  programs = [
+    pkgs.git
+    pkgs.openssh
+  ];
+  testPrograms =
+    programs
+    ++ [
+      testPython
+      pkgs.bashInteractive
+      pkgs.coreutils
+      pkgs.curl
+      pkgs.findutils
+      pkgs.gnugrep
+      pkgs.gnused
+    ]
+    ++ lib.optional isLinux pkgs.strace;
+
+  modules = pkgs.runCommand "memory-ci-modules" { } ''
+    mkdir $out
+    cp -R ${source "memory_ci" ../memory_ci [ ]} $out/memory_ci
+    chmod -R u+w $out
+    ${python}/bin/python3 -m compileall -q --invalidation-mode unchecked-hash $out
+  '';
+
+  memory-ci = pkgs.writeShellApplication {
+    name = "memory-ci";
+    runtimeInputs = programs;
+    text = ''
+      export MEMORY_CI_SYN="''${MEMORY_CI_SYN:-${syn}}"
+      export MEMORY_CI_PROBE="''${MEMORY_CI_PROBE:-${probe}}"
+      exec ${python}/bin/python3 -I -B -c '
+      import sys
+      sys.path.insert(0, "${modules}")
+      from memory_ci.cli import main
+      sys.exit(main())' "$@"
+    '';
+  };
+
+  print-hashes = pkgs.writeShellApplication {
+    name = "memory-ci-print-hashes";
+    runtimeInputs = [ pkgs.coreutils ];
+    text = "cat ${hashes}";
+  };
+
+  verify = pkgs.writeShellApplication {
+    name = "memory-ci-verify";
+    runtimeInputs = testPrograms;
+    text = ''
+      cat ${hashes}
+      unset PYTHONHOME PYTHONPATH
+      exec python3 -I ${source "memory-ci-source" ../. [ ]}/scripts/check-native-contracts.py \
+        --syn ${syn} --probe ${probe} "$@"
+    '';
+  };
+
+  check = name: script: pkgs.runCommand "memory-ci-check-${name}" { } "${script}\ntouch $out";
+in
+{
+  inherit
+    hashes
+    memory-ci
+    native
+    print-hashes
+    verify
+    ;
+
+  checks = {
+    contracts = check "contracts" "${verify}/bin/${verify.name}";
+    pins = check "pins" ''
+      ${memory-ci}/bin/memory-ci pins | grep -F "$(head -c 64 ${hashes})"
+    '';
+  };
+
+  shell = pkgs.mkShell {
+    packages = testPrograms ++ [
+      pkgs.actionlint
+      pkgs.cargo
+      pkgs.clippy
+      pkgs.deadnix
+      pkgs.gnumake
+      pkgs.rustc
+      pkgs.rustfmt
+      pkgs.shellcheck
+      pkgs.statix
+      pkgs.uv
+      pkgs.zizmor
+    ];
+  };
+}

@@ -1,0 +1,49 @@
+"""Builds with Nix: through the host input, for a release, or twice to compare the results."""
+
+import argparse
+import os
+import signal
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import ROOT, BuildError
+from .nix import BUILDERS, Nix
+from .release import release
+from .reproduce import reproduce
+
+
+def main() -> int:
+    options = _options()
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            # As an exception, so that the scratch folder is removed.
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    try:
+        if options.command == "nix":
+            nix = Nix.prepare("host", ROOT)
+            os.execvpe("nix", nix.command([options.subcommand, *options.arguments]), nix.env)
+        with TemporaryDirectory(prefix="pinned-build-") as scratch:
+            options.build(options.builder, Path(scratch).resolve())
+    except (BuildError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    nix = commands.add_parser("nix", help="run Nix with the host input in place of nixpkgs")
+    nix.add_argument("subcommand", help="such as run, build, develop or flake")
+    nix.add_argument("arguments", nargs="*", help="for Nix")
+    if sys.argv[1:2] == ["nix"] and len(sys.argv) > 2 and not sys.argv[2].startswith("-"):
+        # argparse would take the first `--` for its own.
+        return argparse.Namespace(command="nix", subcommand=sys.argv[2], arguments=sys.argv[3:])
+
+    for build, summary in ((release, "write dist/"), (reproduce, "build twice, and compare")):
+        command = commands.add_parser(build.__name__, help=summary)
+        command.add_argument("--builder", choices=BUILDERS, help="default: nixpkgs, from Nix 2.18")
+        command.set_defaults(build=build)
+    return parser.parse_args()
