@@ -10,18 +10,25 @@ WORKSPACE := --manifest-path native_probe/Cargo.toml
 REQUIRE := sh scripts/require.sh
 INSTALL := sh scripts/install.sh
 CONTRACTS := scripts/check-native-contracts.py
+PINNED := $(BIN)/python scripts/pinned-build.py
+
+# These suites need programs that `make test` does not ask for.
+LINTER_TESTS := tests/toolchain/linters
+NIX_TESTS := tests/toolchain/nix
 
 # Only the command line sets these. They reach the recipe unexpanded and through the environment,
 # so a path may hold spaces, quotes and `$`.
 REPO :=
 BASE :=
-unexport REPO BASE
+BUILDER :=
+unexport REPO BASE BUILDER
 run: export RUN_REPO := $(value REPO)
 run: export RUN_BASE := $(value BASE)
 
 # Every target shares .venv and Cargo's target directory.
 .NOTPARALLEL:
-.PHONY: help install run test test-oldest lint format generate lock clean tools
+.PHONY: help install run test test-oldest lint lint-ci pre-push hooks format generate lock
+.PHONY: nix-verify release reproduce clean tools
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -35,7 +42,7 @@ run: install ## Run the gate on the example, or on your repository with REPO=pat
 test: needs-test install ## Run the Rust tests, the contract gate and the toolchain tests
 	cargo test $(WORKSPACE) --workspace --locked
 	$(BIN)/python $(CONTRACTS)
-	$(BIN)/python -m pytest --ignore tests/contract
+	$(BIN)/python -m pytest --ignore tests/contract --ignore $(LINTER_TESTS) --ignore $(NIX_TESTS)
 
 test-oldest: needs-test-oldest install ## Run the contract gate on Python 3.10 and pytest 8
 	@PYTHON="$$OLDEST_PYTHON" $(INSTALL) tools $(OLDEST_VENV)
@@ -48,6 +55,32 @@ lint: needs-lint tools ## Check formatting, lints and types
 	$(BIN)/python -m mypy
 	cargo fmt $(WORKSPACE) --all --check
 	cargo clippy $(WORKSPACE) --workspace --all-targets --locked -- --deny warnings
+
+lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files and the shell scripts
+	actionlint .github/workflows/*.yml
+	zizmor --offline --strict-collection --quiet .github
+	statix check flake.nix
+	statix check nix
+	deadnix --fail flake.nix nix
+	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh
+	$(BIN)/python -m pytest $(LINTER_TESTS)
+
+pre-push: needs-pre-push lint ## Run the lints, the Rust tests and the contract gate
+	cargo test $(WORKSPACE) --workspace --locked
+	$(BIN)/python $(CONTRACTS)
+
+hooks: needs-hooks ## Have Git run `make pre-push`, unless it has a pre-push hook already
+	@sh scripts/install-hook.sh
+
+nix-verify: needs-nix-verify tools ## Build and run the flake in Nix's sandbox, with the host input
+	$(PINNED) nix run
+	$(BIN)/python -m pytest $(NIX_TESTS)
+
+release: needs-release tools ## Write dist/ from a clean work tree; BUILDER=nixpkgs or host
+	@$(PINNED) release $(if $(BUILDER),--builder=$(BUILDER))
+
+reproduce: needs-reproduce tools ## Build twice with Nix and twice with Cargo, and compare
+	@$(PINNED) reproduce $(if $(BUILDER),--builder=$(BUILDER))
 
 format: needs-format tools ## Sort imports and format Python and Rust
 	$(BIN)/ruff check --select I --fix
@@ -71,9 +104,15 @@ tools:
 
 # Each target's prerequisites, checked together and before any slow step.
 NEEDS_install := python cargo cc git
-NEEDS_test := $(NEEDS_install) ssh-keygen
+NEEDS_test := $(NEEDS_install) ssh-keygen curl strace
 NEEDS_test-oldest := $(NEEDS_test) oldest-python
 NEEDS_lint := python cargo cc rustfmt clippy
+NEEDS_lint-ci := python git actionlint zizmor statix deadnix shellcheck
+NEEDS_pre-push := $(NEEDS_test) rustfmt clippy
+NEEDS_hooks := git
+NEEDS_nix-verify := $(NEEDS_test) nix system-python
+NEEDS_release := python git nix
+NEEDS_reproduce := $(NEEDS_install) nix
 NEEDS_format := python cargo rustfmt
 NEEDS_generate := cargo cc
 NEEDS_lock := uv

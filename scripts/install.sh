@@ -32,7 +32,8 @@ package_inputs() {
     pwd # The installed script names its interpreter by an absolute path.
     rustc --version
     find pyproject.toml MANIFEST.in requirements-dev.txt memory_ci native_probe \
-        \( -name __pycache__ -o -path native_probe/target \) -prune -o -type f -exec cksum {} + |
+        \( -name __pycache__ -o -path native_probe/target -o -path native_probe/fuzz \) \
+        -prune -o -type f -exec cksum {} + |
         LC_ALL=C sort
 }
 

@@ -85,6 +85,26 @@ for prerequisite; do
         runs command -v ssh-keygen || lacks "ssh-keygen was not found." \
             "apt install openssh-client, or brew install openssh"
         ;;
+    curl)
+        runs command -v curl || lacks "curl was not found." "apt install curl"
+        ;;
+    strace)
+        # Only the tests on Linux use it.
+        [ ! -d /proc/sys/kernel ] || runs command -v strace ||
+            lacks "strace was not found." "apt install strace"
+        ;;
+    nix)
+        runs nix --version || lacks "Nix was not found." \
+            "apt install nix-bin, or see https://nixos.org/download"
+        ;;
+    system-python)
+        require_version Python /usr/bin/python3 "$OLDEST_PYTHON_VERSION" "apt install python3"
+        require_venv /usr/bin/python3
+        ;;
+    actionlint | deadnix | shellcheck | statix | zizmor)
+        runs command -v "$prerequisite" || lacks "$prerequisite was not found." \
+            "nix develop, or micromamba install --channel conda-forge $prerequisite"
+        ;;
     rustfmt)
         runs cargo fmt --version || lacks "rustfmt was not found." "rustup component add rustfmt"
         ;;

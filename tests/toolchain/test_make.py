@@ -21,7 +21,10 @@ EQUIPPED = {
     "git": "",
     "ssh-keygen": "",
     "uv": "",
+    **dict.fromkeys(("curl", "strace", "nix"), ""),
+    **dict.fromkeys(("actionlint", "deadnix", "shellcheck", "statix", "zizmor"), ""),
 }
+CI_STEPS = ["lint-ci", "lint", "test", "test-oldest", "nix-verify"]
 
 
 def write_programs(folder, programs):
@@ -46,9 +49,12 @@ def make(checkout, run, tmp_path):
     return make
 
 
-def test_help_lists_the_targets(make):
+def test_help_lists_the_targets(make, checkout):
     listed = re.findall(r"^  make (\S+) +\w", make().stdout, re.MULTILINE)
-    assert {"install", "run", "test", "lint", "format", "lock", "generate", "clean"} <= set(listed)
+    declared = " ".join(
+        re.findall(r"^\.PHONY:(.+)", (checkout / "Makefile").read_text(), re.MULTILINE)
+    )
+    assert set(listed) == set(declared.split()) - {"tools"}
 
 
 @pytest.mark.parametrize(
@@ -68,6 +74,10 @@ def test_help_lists_the_targets(make):
         ("lint", {"cargo": '[ "$1" != clippy ] && echo cargo 2.0.0'}, "clippy", "add clippy"),
         ("format", {"python3": None}, "'python3' was not found", "apt install python3"),
         ("generate", {"cc": None}, "C compiler", "build-essential"),
+        ("lint-ci", {"zizmor": None}, "zizmor was not found", "conda-forge zizmor"),
+        ("pre-push", {"curl": None}, "curl was not found", "apt install curl"),
+        ("release", {"nix": None}, "Nix was not found", "nix-bin"),
+        ("reproduce", {"nix": None}, "Nix was not found", "nix-bin"),
         ("lock", {"uv": None}, "uv was not found", "install uv"),
     ],
 )
@@ -83,10 +93,10 @@ def test_a_missing_prerequisite_is_named_with_its_remedy(
 
 def test_all_missing_prerequisites_are_named_at_once(make, tmp_path):
     env = {"PATH": str(write_programs(tmp_path / "bin", {})), "CC": "cc"}
-    assert make("test", env=env, succeeds=False).stderr.count("To get it:") == 5
+    assert make("reproduce", env=env, succeeds=False).stderr.count("To get it:") == 5
 
 
-@pytest.mark.parametrize("target", ["test", "test-oldest"])
+@pytest.mark.parametrize("target", ["test", "test-oldest", "pre-push"])
 def test_the_contract_tests_run_once_and_through_their_gate(make, target):
     commands = make("--dry-run", target).stdout
     assert commands.count("scripts/check-native-contracts.py") == 1
@@ -183,16 +193,33 @@ def test_this_projects_own_markdown_passes(checkout, run):
     assert json.loads(run(memory_ci, "check", "--all", "--format=json", cwd=checkout).stdout)["ok"]
 
 
-@pytest.mark.parametrize("failing", ["lint", "test", "test-oldest", None])
-def test_ci_runs_every_step_and_stops_at_a_failure(checkout, run, tmp_path, failing):
-    programs = {
-        "python3.10": "echo Python 3.10.0",
-        "make": f'echo "$1"; [ "$1" != {failing} ]',
-    }
-    path = write_programs(tmp_path / "bin", EQUIPPED | programs)
-    (path / "dirname").symlink_to(shutil.which("dirname"))
-    command = (shutil.which("bash"), checkout / ".ci/run")
-    env = {"PATH": str(path), "CC": "cc"}
-    ran = run(*command, cwd=tmp_path, env=env, succeeds=failing is None).stdout.split()
-    steps = ["lint", "test", "test-oldest"]
-    assert ran == (steps[: steps.index(failing) + 1] if failing else steps)
+@pytest.fixture
+def ci(checkout, run, tmp_path):
+    """Runs a copy of the CI script on a machine whose programs are all stand-ins."""
+    project = tmp_path / "project"
+    files = (".ci/run", "scripts/require.sh", "native_probe/Cargo.toml", "Makefile")
+    Repository(project).write({name: (checkout / name).read_text() for name in files})
+
+    def ci(programs, succeeds):
+        usual = {"python3.10": "echo Python 3.10.0", "apt-get": ""}
+        path = write_programs(tmp_path / "bin", EQUIPPED | usual | programs)
+        (path / "dirname").symlink_to(shutil.which("dirname"))
+        env = {"PATH": str(path), "CC": "cc", "XDG_CACHE_HOME": str(tmp_path)}
+        env["CARGO_HOME"] = str(tmp_path)
+        bash = shutil.which("bash")
+        return run(bash, project / ".ci/run", cwd=tmp_path, env=env, succeeds=succeeds)
+
+    return ci
+
+
+@pytest.mark.parametrize("failing", [*CI_STEPS, None])
+def test_ci_runs_every_step_and_stops_at_a_failure(ci, failing):
+    ran = ci({"make": f'echo "$1"; [ "$1" != {failing} ]'}, failing is None).stdout.split()
+    assert ran == (CI_STEPS[: CI_STEPS.index(failing) + 1] if failing else CI_STEPS)
+
+
+def test_ci_asks_for_nix_and_fails_without_it(ci):
+    make = f'[ "$1" != nix-verify ] || exec {shutil.which("make")} "$1"'
+    finished = ci({"nix": None, "apt-get": 'echo "$@"', "make": make}, succeeds=False)
+    assert " nix-bin " in finished.stdout
+    assert "Nix was not found" in finished.stderr
