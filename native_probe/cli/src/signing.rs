@@ -1,14 +1,17 @@
 //! Signs through `ssh-keygen`, so that people's keys and agents work and `syn` never reads a secret.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use syn_core::ledger::signature::{Key, Purpose};
+use syn_core::ledger::signature::{Key, Purpose, Signature};
 use syn_core::printable::escape;
 use syn_workspace::git::Git;
 
 use crate::failure::Failure;
+
+/// How many files one command line names.
+const SIGNED_AT_ONCE: usize = 2000;
 
 /// A key file, or a public key whose private half an agent holds.
 #[derive(Clone)]
@@ -49,35 +52,57 @@ impl SigningKey {
         }
     }
 
-    /// An armoured signature. `ssh-keygen` keeps the terminal, to ask for a passphrase or a touch.
+    /// An armoured signature.
     pub fn sign(&self, purpose: Purpose, message: &[u8]) -> Result<String, Failure> {
-        let failed = |error: std::io::Error| {
-            Failure::Usage(format!(
-                "cannot sign with ssh-keygen, which comes with OpenSSH 8.2 or later: {error}"
-            ))
-        };
-        let scratch = tempfile::tempdir().map_err(failed)?;
+        Ok(self.sign_each(purpose, &[message])?.concat())
+    }
+
+    /// A signature of each message, for the price of one passphrase.
+    pub fn sign_each(&self, purpose: Purpose, messages: &[&[u8]]) -> Result<Vec<String>, Failure> {
+        let scratch = tempfile::tempdir().map_err(cannot_sign)?;
         let key = match self {
             Self::File(path) => path.clone(),
             Self::InAgent(key) => {
-                fs::write(scratch.path().join("key.pub"), format!("{key}\n")).map_err(failed)?;
-                scratch.path().join("key.pub")
+                let path = scratch.path().join("key.pub");
+                fs::write(&path, format!("{key}\n")).map_err(cannot_sign)?;
+                path
             }
         };
-        let file = scratch.path().join("message");
-        fs::write(&file, message).map_err(failed)?;
-        let mut command = Command::new("ssh-keygen");
-        command
-            .args(["-q", "-Y", "sign", "-n", purpose.namespace(), "-f"])
-            .arg(&key)
-            .arg(&file)
-            .stdout(Stdio::null());
-        if !command.status().map_err(failed)?.success() {
-            return Err(Failure::Usage(format!(
-                "ssh-keygen could not sign with {}; nothing was written",
-                escape(&key.to_string_lossy())
-            )));
+        let files: Vec<PathBuf> =
+            (0..messages.len()).map(|number| scratch.path().join(number.to_string())).collect();
+        for (file, message) in files.iter().zip(messages) {
+            fs::write(file, message).map_err(cannot_sign)?;
         }
-        fs::read_to_string(file.with_extension("sig")).map_err(failed)
+        files.chunks(SIGNED_AT_ONCE).try_for_each(|files| ssh_keygen(&key, purpose, files))?;
+        let signatures = files.iter().zip(messages).map(|(file, message)| {
+            let armoured = fs::read_to_string(file.with_extension("sig")).map_err(cannot_sign)?;
+            match Signature::parse(armoured.as_bytes()) {
+                Some(signature) if signature.signs(purpose, message) => Ok(armoured),
+                _ => Err(Failure::Usage(format!(
+                    "syn cannot verify what {} signs; give an Ed25519, ECDSA or RSA key, and not a certificate",
+                    escape(&key.to_string_lossy())
+                ))),
+            }
+        });
+        signatures.collect()
     }
+}
+
+/// Leaves a `.sig` beside each file. It keeps the terminal, to ask for a passphrase or a touch.
+fn ssh_keygen(key: &Path, purpose: Purpose, files: &[PathBuf]) -> Result<(), Failure> {
+    let mut command = Command::new("ssh-keygen");
+    command.args(["-q", "-Y", "sign", "-n", purpose.namespace(), "-f"]).arg(key).args(files);
+    if command.stdout(Stdio::null()).status().map_err(cannot_sign)?.success() {
+        return Ok(());
+    }
+    Err(Failure::Usage(format!(
+        "ssh-keygen could not sign with {}; nothing was written",
+        escape(&key.to_string_lossy())
+    )))
+}
+
+fn cannot_sign(error: std::io::Error) -> Failure {
+    Failure::Usage(format!(
+        "cannot sign with ssh-keygen, which comes with OpenSSH 8.2 or later: {error}"
+    ))
 }

@@ -12,8 +12,9 @@ use syn_core::ledger::governed::Governed;
 use syn_core::ledger::proposal::Proposal;
 use syn_core::ledger::replay::Replay;
 use syn_core::ledger::signature::{Key, Purpose};
-use syn_core::ledger::trust::PinnedTrust;
+use syn_core::ledger::trust::{PinnedTrust, Trust};
 use syn_core::ledger::{self, Ledger};
+use syn_core::location;
 use syn_core::path::RepoPath;
 use syn_workspace::git::Git;
 use syn_workspace::transaction::{Edit, GITATTRIBUTES, GITIGNORE, Lock};
@@ -82,7 +83,7 @@ pub fn lock(context: &Context) -> Result<Lock, Failure> {
 
 impl Writer {
     pub fn open(context: &Context, admission: &Admission) -> Result<Self, Failure> {
-        Self::open_with(context, &admission.trust, admission.dry_run, |workspace| {
+        Self::open_with(context, &admission.trust, admission.dry_run, |workspace, _| {
             Ok(workspace.inspect(workspace.ledger(), []))
         })
     }
@@ -91,13 +92,13 @@ impl Writer {
         context: &Context,
         trust: &TrustFlags,
         dry_run: bool,
-        inspect: impl FnOnce(&Workspace) -> Result<Inspection, Failure>,
+        inspect: impl FnOnce(&Workspace, Option<&PinnedTrust>) -> Result<Inspection, Failure>,
     ) -> Result<Self, Failure> {
         let (trust, git) = (trust.read()?, Git::new(context.root()?));
         let lock = (!dry_run).then(|| lock(context)).transpose()?;
         let workspace = context.workspace()?;
         Ok(Self {
-            seen: inspect(&workspace)?,
+            seen: inspect(&workspace, trust.as_ref())?,
             workspace,
             git,
             trust,
@@ -226,15 +227,29 @@ pub fn receipts(id: Digest, receipts: &[(Key, String)]) -> impl Iterator<Item = 
     })
 }
 
-/// Refuses a workspace that is between two states or has no ledger.
+/// Refuses a workspace that is between two states, or has no ledger that can be read.
 pub fn require_ledger(ledger: &Ledger) -> Result<(), Failure> {
     match (ledger.pending, ledger.exists()) {
         (true, _) => Err(Rejection::pending().into()),
-        (_, false) => {
-            Err(Failure::Denied("this workspace has no ledger; run `syn init` at its root".into()))
-        }
-        _ => Ok(()),
+        (_, false) => Err(Failure::Denied(
+            "this workspace has no ledger; go to the folder that holds .syn/, or run `syn init`"
+                .into(),
+        )),
+        _ => ledger.oversize().map_or(Ok(()), |why| Err(Failure::Denied(why))),
     }
+}
+
+/// For the commands that use a trust file and pass no guard.
+pub fn verified(given: &PinnedTrust) -> Result<&Trust, Failure> {
+    given
+        .verified()
+        .ok_or_else(|| Failure::Denied("the trust file is not valid, or not the pinned one".into()))
+}
+
+/// Takes a plain name that no document can have for a folder, and so for all that is below it.
+pub fn folder_as_glob(glob: &str) -> String {
+    let is_folder = !glob.contains(['*', '?', '[', '{']) && !location::is_document(&glob.into());
+    if is_folder { format!("{glob}/**") } else { glob.into() }
 }
 
 pub fn namespace<'a>(replay: &Replay<'a>) -> Result<&'a Namespace, Failure> {

@@ -242,7 +242,11 @@ fn real_folders(root: &Path, folder: &str) -> Result<PathBuf, Error> {
 
 pub(crate) fn make_folders(root: &Path, folder: &str) -> Result<PathBuf, Error> {
     let path = real_folders(root, folder)?;
-    fs::create_dir_all(&path).doing("create", &path).map(|()| path)
+    let missing = path.ancestors().take_while(|folder| !folder.exists()).count();
+    fs::create_dir_all(&path).doing("create", &path)?;
+    // A new folder outlasts a power cut only once the folder that holds it is synced.
+    path.ancestors().skip(1).take(missing).try_for_each(sync)?;
+    Ok(path)
 }
 
 /// Replaces a file outside the workspace in one step, keeping its permissions.

@@ -171,3 +171,33 @@ def test_a_concurrent_strike_outlives_it(workspace, branch, checkpoint):
     assert failures(workspace.state("--checkpoint", entry)) == {}
     workspace.write({"memory/facts.md": facts("db | oracle | 2020-01-01 |")})
     assert "struck-fact" in failures(workspace.state("--checkpoint", entry))["transitions"]
+
+
+def test_of_two_merged_ledgers_it_keeps_the_longer(workspace, govern, trust, checkpoint):
+    namespace = workspace.namespace
+    workspace.record({"memory/a.md": "Edited\n"})
+    for number in range(4):
+        other = govern({"AGENTS.md": "Other\n"}, f"other-{number}")
+        workspace.forge(*other.entries().values())
+    entry = checkpoint()
+    assert workspace.entry(entry)["namespace"] == namespace
+
+    trust.update(namespace=other.namespace)
+    assert "--trust" in workspace.refusal("trust", "pin", trust, entry, exit_code=2)
+    trust.update(namespace=namespace)
+    workspace.syn("trust", "pin", trust, entry)
+    assert failures(workspace.state(*trust.flags)) == {}
+
+
+def test_restore_goes_behind_one_that_the_trust_file_does_not_pin(
+    workspace, trust, keys, checkpoint
+):
+    lost = workspace.record({"memory/a.md": "Edited\n"}, keys.admin)
+    checkpoint()
+    workspace.commit()
+    workspace.erase(lost)
+    restore = ("record", "--restore", "HEAD", "-m", "Restore")
+    assert "--trust" in workspace.run(*restore).stderr
+    assert lost not in workspace.entries()
+    workspace.syn(*restore, *trust.flags)
+    assert failures(workspace.state(*trust.flags)) == {}

@@ -63,3 +63,21 @@ def test_it_takes_a_new_write(workspace, trust, keys):
     workspace.record({"memory/a.md": "Edited\n"}, keys.admin, keys.reviewer)
     state = workspace.state(*trust.flags, *WITNESSES, *NOW, profile="strict-team")
     assert (state["ok"], failures(state), state["witnessed"]["following"]) == (True, {}, 1)
+
+
+def test_names_are_stored_and_ordered_as_specified(legacy):
+    """Keys go by UTF-16 code units and lists by code points, which differ for the last two."""
+    names = ["a\\b.md", "\uff21.md", "\U0001f600.md"]
+    legacy.write({f"memory/{name}": "A note\n" for name in names})
+    entry = legacy.entry(legacy.append("init", "--no-sign", *(f"--include={n}" for n in names[1:])))
+    assert list(entry["changes"]) == [
+        "memory/a\\\\b.md",
+        f"memory/{names[2]}",
+        f"memory/{names[1]}",
+    ]
+    assert entry["scope"]["globs"][-2:] == names[1:]
+    assert failures(legacy.state()) == {}
+
+    legacy.erase(*legacy.heads())
+    legacy.forge(entry)
+    assert failures(legacy.state())["storage"] == ["malformed-entry"]

@@ -135,3 +135,16 @@ def test_a_control_folder_that_is_a_symlink_is_not_written_through(legacy, vault
 def test_a_writer_without_a_ledger_points_to_init(legacy, command):
     legacy.write({"AGENTS.md": "x\n"})
     assert "syn init" in legacy.refusal(*command.split())
+
+
+def test_it_warns_when_it_governs_nothing(legacy):
+    legacy.write({"notes/a.md": "A note\n"})
+    assert "no document is governed" in legacy.run("init", "--no-sign", "--dry-run").stderr
+    assert legacy.run("init", "--no-sign", "--include", "notes").stderr == ""
+
+
+def test_an_import_of_a_personal_file_gets_advice_that_needs_no_ledger(legacy):
+    legacy.write({"CLAUDE.md": "@CLAUDE.local.md\n", "CLAUDE.local.md": "Mine\n"})
+    assert "move it out" in legacy.refusal("init", "--no-sign")
+    legacy.write({"CLAUDE.local.md": None})
+    legacy.init()

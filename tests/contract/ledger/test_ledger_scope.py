@@ -115,3 +115,50 @@ def test_a_change_of_scope_needs_a_grant_over_everything(workspace, trust, keys)
     scope = ("scope", "--exclude", "memory/a.md", *trust.flags, "--key")
     assert "REJ-14" in workspace.refusal(*scope, keys.agent)
     workspace.append(*scope, keys.admin)
+
+
+@pytest.mark.parametrize("step", [("--include", "docs"), ("--exclude", "**")])
+def test_drop_undoes_either_step(workspace, baseline, step):
+    workspace.append(*SCOPE, *step)
+    entry = workspace.append(*SCOPE, "--drop", step[1])
+    assert workspace.entry(entry)["scope"] == workspace.entry(baseline)["scope"]
+    assert failures(workspace.state()) == {}
+    assert "no line" in workspace.refusal(*SCOPE, "--drop", step[1], exit_code=2)
+
+
+def test_an_include_that_an_exclusion_overrules_is_refused(workspace):
+    workspace.append(*SCOPE, "--exclude", "docs/**")
+    include = (*SCOPE, "--include", "docs/guide.md")
+    assert "--drop" in workspace.refusal(*include, exit_code=2)
+    entry = workspace.append(*include, "--drop", "docs/**")
+    assert list(workspace.entry(entry)["changes"]) == ["docs/guide.md"]
+
+
+def test_a_folder_can_be_included_before_it_exists(workspace):
+    run = workspace.run(*SCOPE, "--include", "wiki")
+    assert (run.returncode, "matches no document" in run.stderr) == (0, True)
+    workspace.write({"wiki/page.md": "Page\n"})
+    assert failures(workspace.state()) == DRIFT
+
+
+def test_an_import_may_not_lead_out_through_a_governed_note(workspace):
+    workspace.record({"memory/a.md": "See @../docs/guide.md\n"})
+    assert failures(workspace.state()) == {}
+    assert workspace.apply(workspace.proposal({"AGENTS.md": "@memory/a.md\n"}))["code"] == "REJ-04"
+    assert workspace.apply(workspace.proposal({"AGENTS.md": "@memory/b.md\n"}))["admitted"]
+
+
+def test_a_symlink_does_not_make_instructions_of_what_cannot_be_governed(workspace):
+    workspace.write({"rules.txt": "Never recorded\n", "CLAUDE.md": Link("rules.txt")})
+    assert failures(workspace.state()) == {"transitions": ["ungoverned-reference"]}
+    assert "only Markdown" in workspace.refusal(*SCOPE, "--include", "docs")
+    workspace.write({"CLAUDE.md": Link("AGENTS.md")})
+    assert failures(workspace.state()) == {}
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "notes/rules.md", ".cursorrules"])
+def test_no_document_hides_in_the_control_folder(workspace, name):
+    workspace.write({".syn/notes.txt": "No agent loads this.\n"})
+    assert failures(workspace.state()) == {}
+    workspace.write({f".syn/{name}": "Never recorded\n"})
+    assert failures(workspace.state()) == {"storage": ["stray-file"]}

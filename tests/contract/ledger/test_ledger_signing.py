@@ -91,6 +91,30 @@ class TestOpenSsh:
             workspace.write({workspace.receipt_path(baseline, key): key.sign(*signed)})
             assert "invalid-signature" in failures(workspace.state())["receipts"]
 
+    @pytest.mark.parametrize(
+        "spoil",
+        [lambda text: f"A note\n{text}", lambda text: text.replace("\n", "\r\n")],
+        ids=["text before the header", "CRLF"],
+    )
+    def test_we_refuse_the_armour_that_it_refuses(
+        self, workspace, baseline, keys, ssh_verify, spoil
+    ):
+        receipt = workspace.receipt_path(baseline, keys.admin)
+        signed = f"holder {keys.admin.line}\n", workspace.entry_path(baseline).read_bytes()
+        assert ssh_verify(*signed, receipt.read_text(), RECEIPT)
+        spoilt = spoil(receipt.read_text())
+        assert not ssh_verify(*signed, spoilt, RECEIPT)
+        workspace.write({receipt: spoilt})
+        assert failures(workspace.state()) == {"storage": ["malformed-receipt"]}
+
+    def test_a_certificate_is_named_as_the_cause(self, workspace, vault, keys):
+        key = Key.generate(vault / "key")
+        command = ["ssh-keygen", "-q", "-s", keys.admin.path, "-I", "holder", key.public]
+        subprocess.run(command, env=ENV, check=True)
+        refusal = workspace.refusal("sign", "--key", vault / "key-cert.pub", exit_code=2)
+        assert "not a certificate" in refusal
+        workspace.syn("sign", "--key", key)
+
     @pytest.mark.parametrize("kind", ["ecdsa -b 384", "ecdsa -b 521"])
     def test_the_larger_curves_work(self, workspace, vault, kind):
         subprocess.run(
@@ -117,6 +141,10 @@ class TestChoiceOfKey:
     def test_each_key_leaves_one_receipt(self, signed_by, keys):
         flags = ("--key", keys.admin, "--key", keys.agent, "--key", keys.admin)
         assert signed_by(*flags) == {"admin", "agent"}
+
+    def test_a_key_given_twice_counts_once(self, workspace, key):
+        workspace.write(EDIT)
+        assert "with 1 receipt" in workspace.syn(*RECORD, "--key", key, "--key", key)
 
     def test_the_default_is_gits_signing_key(self, workspace, signed_by, keys):
         self.configure(workspace, keys.reviewer)
@@ -197,6 +225,21 @@ class TestSign:
 
     def test_all(self, sign):
         assert sign("--all") == [0, 1, 2, 3]
+
+    def test_all_reaches_behind_a_checkpoint_that_may_not_be_pinned(self, workspace, sign):
+        workspace.append("checkpoint", "-m", "Restate", "--no-sign")
+        assert sign("--all") == [0, 1, 2, 3]
+
+    def test_one_passphrase_signs_them_all(self, workspace, entries, vault):
+        key = Key.generate(vault / "key")
+        subprocess.run(["ssh-keygen", "-q", "-p", "-N", "secret", "-f", key.path], check=True)
+        askpass = vault / "askpass"
+        askpass.write_text(f"#!/bin/sh\necho asked >> '{vault}/asked'\necho secret\n")
+        askpass.chmod(0o700)
+        env = ENV | {"SSH_ASKPASS": str(askpass), "SSH_ASKPASS_REQUIRE": "force"}
+        workspace.syn("sign", "--all", "--key", key, env=env)
+        assert all(workspace.receipt_path(entry, key).exists() for entry in entries)
+        assert (vault / "asked").read_text() == "asked\n"
 
     def test_by_id_or_by_its_first_eight_digits(self, sign, entries):
         assert sign(entries[0], entries[2][:8]) == [0, 2]

@@ -17,9 +17,45 @@ def claim(key="db", value="oracle"):
 def test_the_entry_holds_a_digest_of_the_fact_and_not_its_text(workspace):
     name = workspace.append("reject", " DB ", "Oracle  Cloud", "-m", "Never true", "--no-sign")
     entry = workspace.entry(name)
-    fact = digest(canonical([workspace.namespace, "db", "oracle cloud"]))
+    fact = digest(canonical([workspace.namespace, "db", "oraclecloud"]))
     assert (entry["kind"], entry["fact"], entry["changes"]) == ("reject", fact, {})
     assert "oracle" not in workspace.entry_path(name).read_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("typed", "hashed"),
+    [
+        ("Straße", "strasse"),
+        ("Cafe\u0301", "caf\u00e9"),
+        ("ﬁ²", "fi2"),
+        ("a\u00a0b\tc", "abc"),
+        ("a\u00ad\u200b\u200f\u2060\ufeffb", "ab"),
+        ("a-b_c.", "a-b_c."),
+        ('a"b\\😀', 'a"b\\😀'),
+        ("**`a`**", "a"),
+        ("[[“a”]]", "a"),
+        ("[a](b)", "[a](b)"),
+        ("None", "none"),
+    ],
+    ids=ascii,
+)
+def test_the_digest_of_a_fact_never_changes(workspace, typed, hashed):
+    """It is stored, so another way to compare values would lift every strike in silence."""
+    entry = workspace.entry(workspace.append("reject", "db", typed, "-m", "wrong", "--no-sign"))
+    assert entry["fact"] == digest(canonical([workspace.namespace, "db", hashed]))
+
+
+def test_a_fact_can_be_copied_from_its_document(workspace):
+    workspace.append("reject", "**db**", "`oracle`", "-m", "wrong", "--no-sign")
+    workspace.write(claim("**db**", "`oracle`"))
+    assert "REJ-09" in workspace.refusal(*RECORD)
+    workspace.append(*REINSTATE, "right after all")
+    workspace.append(*RECORD)
+
+
+@pytest.mark.parametrize("fact", [("", "oracle"), ("db", " "), ("db", "``"), ("db", "n/a")])
+def test_a_blank_cannot_be_struck(workspace, fact):
+    assert "blank" in workspace.refusal("reject", *fact, "-m", "wrong", "--no-sign", exit_code=2)
 
 
 @pytest.mark.parametrize("value", ["oracle", "ORACLE", "ｏｒａｃｌｅ", "ora\u200bcle"], ids=ascii)

@@ -198,3 +198,27 @@ def test_a_name_cannot_change_the_meaning_of_allowed_signers(refuse, keys, name)
 def test_a_broken_file_is_left_alone(refuse, trust, command):
     trust.path.write_text("{")
     assert "line 1" in refuse(command, exit_code=1)
+
+
+def test_an_expiry_that_has_passed_is_refused(edit, refuse):
+    assert "has passed" in refuse("renew", "--expires", "2030-01-01", *NOW)
+    edit("renew", "--expires", "2030-01-02", *NOW)
+
+
+def test_a_file_of_two_keys_is_not_taken_for_its_first(refuse, vault, keys):
+    (vault / "both.pub").write_text(f"{keys.stranger.line} laptop\n{keys.witness.line} desk\n")
+    flags = ("--principal", "new", "--key", vault / "both.pub", "--grant", "**")
+    assert "each key by itself" in refuse("add", *flags)
+
+
+def test_a_folders_name_stands_for_all_below_it(edit, trust, keys):
+    edit("add", "--principal", "new", "--key", keys.stranger, "--grant=memory", "--grant=AGENTS.md")
+    assert trust.read()["principals"][-1]["grants"] == ["memory/**", "AGENTS.md"]
+    edit("require", "--path", "memory", "--principal", "new", "--threshold", "1")
+    assert trust.read()["authority"][0]["paths"] == ["memory/**"]
+
+
+def test_the_order_of_a_rules_paths_does_not_make_another_rule(edit, trust):
+    for name, paths in (("admin", ["a/**", "b/**"]), ("agent", ["b/**", "a/**"])):
+        edit("require", *(f"--path={p}" for p in paths), "--principal", name, "--threshold", "1")
+    assert [rule["principals"] for rule in trust.read()["authority"]] == [["agent"]]

@@ -167,3 +167,30 @@ def test_evidence_leaves_out_what_is_not_given(workspace, trust):
 )
 def test_incomplete_evidence_is_a_usage_error(workspace, command, named):
     assert named in workspace.refusal(*command.split(), exit_code=2)
+
+
+def test_an_unpinned_checkpoint_hides_no_receipt_from_an_audit(workspace, baseline, vault, keys):
+    workspace.append("checkpoint", "-m", "Restate", "--key", keys.admin)
+    audit = workspace.witness(vault / "audit.json", keys.witness, audit=True)
+    flags = (*audit.flags, "--witness-key", keys.witness.base64)
+    assert failures(workspace.state(*flags)) == {}
+    workspace.receipt_path(baseline, keys.admin).unlink()
+    assert failures(workspace.state(*flags)) == ROLLBACK
+
+
+def test_only_a_pinned_checkpoint_lets_the_witness_of_a_lost_entry_go(
+    workspace, trust, vault, keys
+):
+    lost = workspace.record(EDIT)
+    witness = workspace.witness(vault / "witness.json", keys.witness)
+    checkpoint = workspace.append("checkpoint", "-m", "Restate", "--key", keys.admin)
+    workspace.erase(lost)
+    create = ("witness", "create", "--key", keys.witness, "--out", witness.path)
+    assert "--trust" in workspace.refusal(*create)
+    assert witness.read()["statement"]["heads"] == [lost]
+
+    old_pin = trust.flags
+    trust.update(checkpoint=checkpoint)
+    assert "pinned" in workspace.refusal(*create, *old_pin)
+    workspace.syn(*create, *trust.flags)
+    assert witness.read()["statement"]["heads"] == [checkpoint]

@@ -37,7 +37,7 @@ impl Apply {
             if self.file.as_os_str() == "-" { "/dev/stdin".as_ref() } else { &self.file },
         )?;
         let Admission { trust, dry_run } = &self.admission;
-        let writer = Writer::open_with(context, trust, *dry_run, |workspace| {
+        let writer = Writer::open_with(context, trust, *dry_run, |workspace, _| {
             Ok(workspace.inspect_for(&proposal))
         })?;
         let result = writer.seen.admit(&proposal, writer.trust.as_ref(), writer.now);

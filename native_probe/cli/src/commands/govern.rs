@@ -1,13 +1,14 @@
 //! The commands that adopt documents as they lie: `syn init`, `syn scope` and `syn checkpoint`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
-use syn_core::globs;
+use syn_core::globs::{self, Case, Globs};
 use syn_core::ledger::entry::{Action, Namespace, Unknown};
 use syn_core::ledger::governed::{Governed, Scope};
 use syn_core::ledger::replay::Replay;
 use syn_core::ledger::trust::PinnedTrust;
-use syn_core::printable::escape;
+use syn_core::printable::{escape, quote};
 use syn_workspace::transaction::GITATTRIBUTES;
 
 use crate::arguments::{self, Context};
@@ -34,6 +35,9 @@ pub struct Rescope {
     /// Stop governing the documents that match this; repeatable
     #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
     exclude: Vec<String>,
+    /// Take this line out of the scope, to undo an --include or --exclude; repeatable
+    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
+    drop: Vec<String>,
     /// Why
     #[arg(short, long, default_value = "Change the scope")]
     message: String,
@@ -65,7 +69,10 @@ impl Init {
             ));
         }
         let mut scope = Scope::agents(&writer.seen.memory);
-        scope.globs.extend(folders_as_globs(&writer, &self.include));
+        include(&writer, &mut scope, &self.include)?;
+        if Governed::by([&scope]).documents(&writer.seen.memory).next().is_none() {
+            crate::complain("warning: no document is governed yet; see `syn scope --include`");
+        }
         let replay = writer.replay();
         let action = Action::Baseline {
             scope: without_ignored(&writer, &replay, scope, out)?,
@@ -89,10 +96,15 @@ impl Rescope {
         let replay = writer.replay();
         let namespace = writer::namespace(&replay)?.clone();
         let mut scope = replay.scope().ok_or_else(writer::damaged)?;
-        for glob in folders_as_globs(&writer, &self.include) {
-            scope.except.remove(&glob);
-            scope.globs.insert(glob);
+        for (typed, glob) in self.drop.iter().zip(folders_as_globs(&writer, &self.drop)) {
+            let mut remove = |line: &str| {
+                scope.globs.remove(line) | scope.paths.remove(line) | scope.except.remove(line)
+            };
+            if !remove(typed) && !remove(&glob) {
+                return Err(Failure::Usage(format!("{} is no line of `syn scope`", quote(typed))));
+            }
         }
+        include(&writer, &mut scope, &self.include)?;
         for glob in folders_as_globs(&writer, &self.exclude) {
             scope.globs.remove(&glob);
             scope.except.insert(glob);
@@ -150,12 +162,15 @@ fn adopt(
     writer.submit(entry, Texts::new(), &writing.author, out)
 }
 
-/// The namespace for an entry that can stand first: the ledger's, the trust file's, or a new one.
+/// The namespace for an entry that can stand first: the ledger's, the trust file's, that of most
+/// entries where two ledgers were merged, or a new one.
 fn any_namespace(writer: &Writer, replay: &Replay) -> Result<Namespace, Failure> {
     let trusted =
         writer.trust.as_ref().and_then(PinnedTrust::claimed).map(|trust| &trust.namespace);
-    match replay.namespace.or(trusted).or(replay.live.values().next().map(|entry| &entry.namespace))
-    {
+    let mut counts: BTreeMap<&Namespace, usize> = BTreeMap::new();
+    replay.live.values().for_each(|entry| *counts.entry(&entry.namespace).or_default() += 1);
+    let commonest = counts.into_iter().max_by_key(|&(_, count)| count).map(|(named, _)| named);
+    match replay.namespace.or(trusted).or(commonest) {
         Some(known) => Ok(known.clone()),
         None => uuid::Uuid::new_v4()
             .to_string()
@@ -164,13 +179,35 @@ fn any_namespace(writer: &Writer, replay: &Replay) -> Result<Namespace, Failure>
     }
 }
 
+/// Adds globs to a scope. One that governs nothing must not pass for one that does.
+fn include(writer: &Writer, scope: &mut Scope, typed: &[String]) -> Result<(), Failure> {
+    let globs = folders_as_globs(writer, typed);
+    scope.except.retain(|glob| !globs.contains(glob));
+    scope.globs.extend(globs.iter().cloned());
+    let governed = Governed::by([&*scope]);
+    for (typed, glob) in typed.iter().zip(&globs) {
+        let glob = Globs::new([glob], Case::Ignored).map_err(Failure::Usage)?;
+        let matched: Vec<_> =
+            writer.seen.memory.documents.keys().filter(|path| glob.matches(path)).collect();
+        if matched.is_empty() {
+            crate::complain(format_args!("warning: {} matches no document yet", quote(typed)));
+        } else if !matched.iter().any(|path| governed.covers(path)) {
+            return Err(Failure::Usage(format!(
+                "all that {} matches is excluded; find the line in `syn scope`, and give it to `syn scope --drop`",
+                quote(typed)
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// Takes the name of a folder to mean all that is below it.
 fn folders_as_globs(writer: &Writer, globs: &[String]) -> Vec<String> {
     let expand = |glob: &String| {
         if writer.seen.memory.tree.has_folder(glob) {
             format!("{}/**", globs::escape(glob))
         } else {
-            glob.clone()
+            writer::folder_as_glob(glob)
         }
     };
     globs.iter().map(expand).collect()

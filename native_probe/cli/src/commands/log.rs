@@ -60,15 +60,11 @@ impl Log {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
         let (ledger, given) = (context.workspace()?.ledger(), self.trust.read()?);
         writer::require_ledger(&ledger)?;
-        let trust = given.as_ref().map(|given| {
-            given.verified().ok_or_else(|| {
-                Failure::Denied("the trust file is not valid, or not the pinned one".into())
-            })
-        });
+        let trust = given.as_ref().map(writer::verified).transpose()?;
         let replay = Replay::new(&ledger, &pins_for_writing(given.as_ref()));
-        let signers = trust.transpose()?.map(|trust| Signers::new(trust, &replay));
+        let signers = trust.map(|trust| Signers::new(trust, &replay));
 
-        let all = ledger.entries.iter().map(|(&id, stored)| (id, &stored.entry)).collect();
+        let all = ledger.graph();
         let is_wanted = |path: &RepoPath| {
             self.path.as_ref().is_none_or(|chosen| path.is_within(chosen.as_str()))
         };

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 
 use syn_core::digest::Digest;
 use syn_core::document::MAX_DOCUMENT_BYTES;
+use syn_core::ledger::admit::pins_for_writing;
 use syn_core::ledger::entry::{Action, Changes};
-use syn_core::ledger::replay::{Pins, Replay};
+use syn_core::ledger::replay::Replay;
+use syn_core::ledger::trust::PinnedTrust;
 use syn_core::ledger::{File, Ledger};
 use syn_core::location::CONTROL_FOLDER;
 use syn_core::path::RepoPath;
@@ -66,10 +68,10 @@ impl Record {
         let Writing { author, admission } = &self.writing;
         let mut restored = Vec::new();
         let mut writer =
-            Writer::open_with(context, &admission.trust, admission.dry_run, |workspace| {
+            Writer::open_with(context, &admission.trust, admission.dry_run, |workspace, trust| {
                 let mut ledger = workspace.ledger();
                 if let Some(revision) = &self.restore {
-                    restored = restore(&mut ledger, &Git::new(context.root()?), revision)?;
+                    restored = restore(&mut ledger, &Git::new(context.root()?), revision, trust)?;
                 }
                 Ok(workspace.inspect(ledger, []))
             })?;
@@ -107,7 +109,7 @@ impl Record {
 
 impl Propose {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let writer = Writer::open_with(context, &self.trust, true, |workspace| {
+        let writer = Writer::open_with(context, &self.trust, true, |workspace, _| {
             Ok(workspace.inspect(workspace.ledger(), []))
         })?;
         let replay = writer.replay();
@@ -191,16 +193,27 @@ fn edits_on_disk(
 
 /// Adds to `ledger` the intact entries and valid receipts of `revision` that it lacks, and gives
 /// the files to write. What a checkpoint covers may have been deleted on purpose, and stays so.
-fn restore(ledger: &mut Ledger, git: &Git, revision: &str) -> Result<Vec<Edit>, Failure> {
+fn restore(
+    ledger: &mut Ledger,
+    git: &Git,
+    revision: &str,
+    trust: Option<&PinnedTrust>,
+) -> Result<Vec<Edit>, Failure> {
     let mut files = git.files(revision, CONTROL_FOLDER)?;
     files.retain(|(path, _)| path.parent() != CONTROL_FOLDER);
     if files.is_empty() {
         return Err(Failure::Usage(format!("the revision {} has no ledger", quote(revision))));
     }
-    let replay = Replay::new(ledger, &Pins::Assumed);
-    files.retain(|(path, _)| {
-        path.name().get(..64).and_then(|id| id.parse().ok()).is_some_and(|id| !replay.attests(id))
-    });
+    let replay = Replay::new(ledger, &pins_for_writing(trust));
+    let id = |path: &RepoPath| path.name().get(..64)?.parse::<Digest>().ok();
+    let mut gone =
+        files.iter().filter_map(|(path, _)| id(path)).filter(|id| !ledger.entries.contains_key(id));
+    if trust.is_none() && gone.any(|id| replay.attests(id)) {
+        crate::complain(
+            "what the newest checkpoint covers is not restored; if it is not pinned, give --trust",
+        );
+    }
+    files.retain(|(path, _)| id(path).is_some_and(|id| !replay.attests(id)));
     // Git lists `ledger/` before `receipts/`, so each receipt finds its entry.
     let lacking =
         files.into_iter().filter(|(path, bytes)| ledger.mend(File::parse(path, Ok(bytes.clone()))));

@@ -44,7 +44,11 @@ impl Fact {
         let Writing { author, admission } = &self.writing;
         let writer = Writer::open(context, admission)?;
         let replay = writer.replay();
-        let action = action(&replay, writer::namespace(&replay)?.fact(&self.key, &self.value))?;
+        let fact =
+            writer::namespace(&replay)?.typed_fact(&self.key, &self.value).ok_or_else(|| {
+                Failure::Usage("the key or the value is blank, so no document can hold it".into())
+            })?;
+        let action = action(&replay, fact)?;
         writer.submit(
             writer.draft(&replay, author, &self.message, action, Changes::new())?,
             Texts::new(),

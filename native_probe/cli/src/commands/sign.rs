@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use syn_core::digest::Digest;
-use syn_core::ledger::admit::admit_receipts;
+use syn_core::ledger::admit::ReceiptGuards;
 use syn_core::ledger::signature::Purpose;
 
 use super::log;
@@ -42,26 +42,26 @@ impl Sign {
             .iter()
             .map(|prefix| arguments::entry(ledger, prefix))
             .collect::<Result<Vec<Digest>, _>>()?;
-        if ids.is_empty() {
+        if self.all && writer.trust.is_none() {
+            // No checkpoint is known to be pinned, so the entries that one covers may still count.
+            ids = log::newest_first(&ledger.graph());
+        } else if ids.is_empty() {
             ids = log::newest_first(&replay.live);
             ids.retain(|&id| {
                 self.all || replay.heads.contains(&id) || ledger.valid_receipts(id).next().is_none()
             });
         }
+        let messages: Vec<&[u8]> = ids.iter().map(|id| &ledger.entries[id].bytes[..]).collect();
+        let by_key = keys
+            .iter()
+            .map(|key| key.sign_each(Purpose::Receipt, &messages))
+            .collect::<Result<Vec<_>, _>>()?;
+        let guards = ReceiptGuards::new(&replay, writer.trust.as_ref(), writer.now);
         let (mut edits, mut signed) = (Vec::new(), Vec::new());
-        for id in ids {
+        for (place, id) in ids.into_iter().enumerate() {
             let stored = &ledger.entries[&id];
-            let receipts = keys
-                .iter()
-                .map(|key| key.sign(Purpose::Receipt, &stored.bytes))
-                .collect::<Result<_, _>>()?;
-            let (_, mut receipts) = admit_receipts(
-                &replay,
-                &stored.entry,
-                receipts,
-                writer.trust.as_ref(),
-                writer.now,
-            )?;
+            let receipts = by_key.iter().map(|receipts| receipts[place].clone()).collect();
+            let (_, mut receipts) = guards.admit(&stored.entry, receipts)?;
             receipts
                 .retain(|(key, _)| ledger.valid_receipts(id).all(|receipt| receipt.key != *key));
             signed.extend((!receipts.is_empty()).then(|| log::summary(id, &stored.entry)));

@@ -55,7 +55,7 @@ pub enum Command {
     Require {
         file: PathBuf,
         /// The paths that it is for; repeatable
-        #[arg(long = "path", value_name = "GLOB", required = true, value_parser = arguments::glob)]
+        #[arg(long = "path", value_name = "GLOB", required = true, value_parser = glob)]
         paths: Vec<String>,
         /// Who may count towards it; repeatable
         #[arg(long = "principal", value_name = "NAME", required = true)]
@@ -88,21 +88,31 @@ pub struct Member {
     #[arg(long = "key", value_name = "KEY", value_parser = arguments::public_key)]
     keys: Vec<Key>,
     /// Paths that they may sign for; repeatable [default for the first principal: **]
-    #[arg(long = "grant", value_name = "GLOB", value_parser = arguments::glob)]
+    #[arg(long = "grant", value_name = "GLOB", value_parser = glob)]
     grants: Vec<String>,
+}
+
+fn glob(text: &str) -> Result<String, String> {
+    arguments::glob(text).map(|glob| writer::folder_as_glob(&glob))
 }
 
 impl Command {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let expiry = |given: &Option<Moment>| {
-            given.unwrap_or_else(|| context.now().plus_days(DEFAULT_DAYS)).to_the_second()
+        let expiry = |given: &Option<Moment>| match given
+            .unwrap_or_else(|| context.now().plus_days(DEFAULT_DAYS))
+            .to_the_second()
+        {
+            past if past.first() <= context.now().first() => {
+                Err(Failure::Usage(format!("--expires is {past}, which has passed")))
+            }
+            future => Ok(future),
         };
         let (file, mut trust) = match self {
             Self::Digest { file } => {
                 return Ok(writeln!(out, "{}", read(file)?.1).map(|()| Exit::Pass)?);
             }
             Self::AllowedSigners { file } => return allowed_signers(&read(file)?.0, out),
-            Self::Init { file, expires, .. } => (file, empty(context, file, expiry(expires))?),
+            Self::Init { file, expires, .. } => (file, empty(context, file, expiry(expires)?)?),
             Self::Add { file, .. }
             | Self::Retire { file, .. }
             | Self::Require { file, .. }
@@ -121,7 +131,9 @@ impl Command {
                         "a threshold of {threshold} needs as many different principals"
                     )));
                 }
-                trust.authority.retain(|rule| rule.paths != *paths);
+                trust
+                    .authority
+                    .retain(|rule| BTreeSet::from_iter(&rule.paths) != BTreeSet::from_iter(paths));
                 trust.authority.push(Authority {
                     paths: paths.clone(),
                     principals: principals.clone(),
@@ -129,9 +141,9 @@ impl Command {
                 });
             }
             Self::Pin { entry, .. } => {
-                trust.checkpoint = Some(checkpoint(&context.workspace()?.ledger(), entry)?)
+                trust.checkpoint = Some(checkpoint(&trust, &context.workspace()?.ledger(), entry)?)
             }
-            Self::Renew { expires, .. } => trust.expires = expiry(expires),
+            Self::Renew { expires, .. } => trust.expires = expiry(expires)?,
             Self::Digest { .. } | Self::AllowedSigners { .. } => {}
         }
         trust.version = trust.version.saturating_add(1);
@@ -224,9 +236,13 @@ fn retire(
     Ok(())
 }
 
-fn checkpoint(ledger: &Ledger, prefix: &str) -> Result<Digest, Failure> {
+fn checkpoint(trust: &Trust, ledger: &Ledger, prefix: &str) -> Result<Digest, Failure> {
     let id = arguments::entry(ledger, prefix)?;
-    match &ledger.entries[&id].entry.action {
+    let entry = &ledger.entries[&id].entry;
+    match &entry.action {
+        _ if entry.namespace != trust.namespace => Err(Failure::Usage(format!(
+            "{id:.12} is of another ledger than the trust file; run `syn checkpoint` with --trust"
+        ))),
         action if action.covers().is_some() => Ok(id),
         other => Err(Failure::Usage(format!("{id:.12} is a {}, not a checkpoint", other.kind()))),
     }

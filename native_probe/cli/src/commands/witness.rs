@@ -41,7 +41,9 @@ impl Command {
         let key =
             key.clone().or_else(|| SigningKey::of_git(&git)).ok_or_else(SigningKey::missing)?;
         let ledger = context.workspace()?.ledger();
-        let replay = Replay::new(&ledger, &pins_for_writing(trust.read()?.as_ref()));
+        let trust = trust.read()?;
+        trust.as_ref().map(writer::verified).transpose()?;
+        let replay = Replay::new(&ledger, &pins_for_writing(trust.as_ref()));
         let namespace = writer::namespace(&replay)?.clone();
         if replay.is_damaged() || replay.is_forked() {
             return Err(Failure::Denied(
@@ -52,7 +54,17 @@ impl Command {
         if file.metadata().is_ok_and(|old| old.len() > 0) {
             let old = Witness::parse(&read_input("the witness", file)?)
                 .map_err(|_| "it is not a witness".to_owned());
-            old.and_then(|old| old.statement.check(&replay)).map_err(|why| {
+            let holds = |Witness { statement, .. }| {
+                statement.check(&replay)?;
+                // Anyone can write a checkpoint that covers what they removed. Only a pin counts.
+                match statement.heads.iter().find(|id| !ledger.entries.contains_key(id)) {
+                    Some(gone) if trust.is_none() => Err(format!(
+                        "the entry {gone:.12} is gone; if a pinned checkpoint covers it, give --trust"
+                    )),
+                    _ => Ok(()),
+                }
+            };
+            old.and_then(holds).map_err(|why| {
                 Failure::Denied(format!("--out exists, and is left as it is because {why}"))
             })?;
         }

@@ -3,7 +3,7 @@
 //! It is pure, and its guards run in the order of their codes, so the lowest that applies is the
 //! verdict. A writer can go round it with an editor, so verification never relies on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -15,11 +15,12 @@ use super::proposal::Proposal;
 use super::replay::{Pins, Replay};
 use super::signature::{Key, Purpose, Signature};
 use super::trust::{PinnedTrust, Signers};
-use super::{Ledger, MAX_ENTRY_BYTES};
+use super::{FULL_AT_FILES, Ledger, MAX_ENTRY_BYTES};
 use crate::digest::Digest;
 use crate::document::{Document, MAX_DOCUMENT_BYTES};
 use crate::fact::date::Moment;
 use crate::finding::{Finding, Outcome};
+use crate::location;
 use crate::memory::Memory;
 use crate::path::RepoPath;
 use crate::report::PROTOCOL_VERSION;
@@ -117,7 +118,7 @@ pub fn admit(
     let proposal = Proposal::parse(proposal).map_err(malformed)?;
     let texts = proposal.texts().map_err(malformed)?;
     guard(2, unsupported_format(&proposal))?;
-    guard(3, too_large(&proposal, &texts))?;
+    guard(3, too_large(&proposal, &texts).or_else(|| no_room(current.ledger, &proposal.entry)))?;
 
     let (entry, replay) = (&proposal.entry, Replay::new(current.ledger, &pins_for_writing(trust)));
     let governed =
@@ -128,7 +129,7 @@ pub fn admit(
     guard(
         4,
         outside_scope(current.memory, entry, has_scope.then_some(&governed))
-            .or_else(|| escape(entry, &governed, &edit.after)),
+            .or_else(|| escape(entry, &governed, &edit)),
     )?;
     guard(5, other_namespace(&replay, entry, trust))?;
     guard(6, pending(current.ledger))?;
@@ -138,52 +139,59 @@ pub fn admit(
     guard(10, edit.first(facts::each_fact).map(located))?;
     guard(11, edit.first_contradiction().map(located))?;
     guard(12, edit.first(concealed).map(located).or_else(|| concealed_in_claim(entry)))?;
-    let (id, receipts) = admit_receipts(&replay, entry, proposal.receipts, trust, now)?;
+    let (id, receipts) = ReceiptGuards::new(&replay, trust, now).admit(entry, proposal.receipts)?;
     Ok(Admitted { id, entry: proposal.entry, texts, receipts })
 }
 
 /// The guards on signatures. They are all that a receipt for an existing entry has to pass.
-pub fn admit_receipts(
-    replay: &Replay,
-    entry: &Entry,
-    receipts: Vec<String>,
-    trust: Option<&PinnedTrust>,
+pub struct ReceiptGuards<'a> {
+    replay: &'a Replay<'a>,
+    trust: Option<&'a PinnedTrust>,
+    signers: Option<Signers<'a>>,
     now: Moment,
-) -> Result<(Digest, Vec<(Key, String)>), Rejection> {
-    guard(5, other_namespace(replay, entry, trust))?;
-    guard(6, pending(replay.ledger))?;
-    let bytes = entry.bytes();
-    let (id, given) = (Digest::of(&bytes), receipts.len());
-    let valid = receipts.into_iter().filter_map(|receipt| {
-        let signature = Signature::parse(receipt.as_bytes())
-            .filter(|signature| signature.signs(Purpose::Receipt, &bytes))?;
-        Some((signature.key(), receipt))
-    });
-    let receipts: Vec<(Key, String)> = valid.collect();
-    guard(
-        13,
-        (receipts.len() < given).then(|| "a receipt is not a valid signature of this entry".into()),
-    )?;
-    if let Some(trust) = trust {
-        guard(13, receipts.is_empty().then(|| "the entry is not signed; give --key".into()))?;
-        let keys = receipts.iter().map(|(key, _)| key);
-        let refusal = trust
-            .claimed()
-            .and_then(|claimed| Signers::new(claimed, replay).refusal(keys, id, entry));
-        guard(
-            14,
-            refusal
-                .map(|(refusal, key)| format!("the key {} {}", key.fingerprint(), refusal.words())),
-        )?;
-        guard(
-            15,
-            trust_freshness::check(trust, None, now)
-                .failures()
-                .next()
-                .map(|finding| finding.place.message),
-        )?;
+}
+
+impl<'a> ReceiptGuards<'a> {
+    pub fn new(replay: &'a Replay, trust: Option<&'a PinnedTrust>, now: Moment) -> Self {
+        let claimed = trust.and_then(PinnedTrust::claimed);
+        Self { replay, trust, signers: claimed.map(|trust| Signers::new(trust, replay)), now }
     }
-    Ok((id, receipts))
+
+    /// The entry's id, and one receipt for each key.
+    pub fn admit(
+        &self,
+        entry: &Entry,
+        receipts: Vec<String>,
+    ) -> Result<(Digest, Vec<(Key, String)>), Rejection> {
+        guard(5, other_namespace(self.replay, entry, self.trust))?;
+        guard(6, pending(self.replay.ledger))?;
+        let bytes = entry.bytes();
+        let (id, given) = (Digest::of(&bytes), receipts.len());
+        let valid = receipts.into_iter().filter_map(|receipt| {
+            let signature = Signature::parse(receipt.as_bytes())
+                .filter(|signature| signature.signs(Purpose::Receipt, &bytes))?;
+            Some((signature.key(), receipt))
+        });
+        let mut receipts: Vec<(Key, String)> = valid.collect();
+        let invalid = "a receipt is not a valid signature of this entry";
+        guard(13, (receipts.len() < given).then(|| invalid.into()))?;
+        let mut seen = HashSet::new();
+        receipts.retain(|(key, _)| seen.insert(key.digest()));
+
+        if let Some(trust) = self.trust {
+            guard(13, receipts.is_empty().then(|| "the entry is not signed; give --key".into()))?;
+            let keys = receipts.iter().map(|(key, _)| key);
+            let refusal =
+                self.signers.as_ref().and_then(|signers| signers.refusal(keys, id, entry));
+            guard(
+                14,
+                refusal.map(|(why, key)| format!("the key {} {}", key.fingerprint(), why.words())),
+            )?;
+            let stale = trust_freshness::check(trust, None, self.now).failures().next();
+            guard(15, stale.map(|finding| finding.place.message))?;
+        }
+        Ok((id, receipts))
+    }
 }
 
 fn guard(guard: u8, objection: Option<String>) -> Result<(), Rejection> {
@@ -239,6 +247,15 @@ fn too_large(proposal: &Proposal, texts: &BTreeMap<RepoPath, Vec<u8>>) -> Option
         .map(|(what, _, limit, unit)| over(what, limit as u64, unit))
 }
 
+fn no_room(ledger: &Ledger, entry: &Entry) -> Option<String> {
+    let is_full = ledger.files >= FULL_AT_FILES && entry.action.covers().is_none();
+    ledger.oversize().or(is_full.then(|| {
+        format!(
+            "the ledger is full at {FULL_AT_FILES} files; run `syn checkpoint`, pin it, and delete what it covers"
+        )
+    }))
+}
+
 fn over(what: &str, limit: u64, unit: &str) -> String {
     format!("{what} is over the limit of {limit} {unit}")
 }
@@ -272,14 +289,21 @@ fn outside_scope(memory: &Memory, entry: &Entry, governed: Option<&Governed>) ->
     })
 }
 
-fn escape(entry: &Entry, governed: &Governed, after: &Memory) -> Option<String> {
-    let escapes = governed.escapes(after);
-    let found = escapes.iter().find(|escape| {
-        entry.action.scope().is_some() || entry.changes.contains_key(&escape.from)
+/// A way out of the scope that starts in the entry's documents, or that they bring into reach.
+fn escape(entry: &Entry, governed: &Governed, edit: &Edit) -> Option<String> {
+    let escapes = Some(governed.escapes(&edit.after)).filter(|found| !found.is_empty())?;
+    let old: HashSet<_> =
+        governed.escapes(&edit.before).into_iter().map(|old| (old.from, old.to)).collect();
+    let (from, to) = escapes.into_iter().map(|found| (found.from, found.to)).find(|way| {
+        entry.action.scope().is_some() || entry.changes.contains_key(&way.0) || !old.contains(way)
     })?;
+    let remedy = match entry.action {
+        _ if !location::is_document(&to) => "only Markdown can be, so rename it",
+        Action::Baseline { .. } => "it is personal or ignored, so move it out of the workspace",
+        _ => "govern it with `syn scope --include`",
+    };
     Some(format!(
-        "{} would lead to {}, which is not governed; govern it with `syn scope --include`, or drop the reference",
-        found.from, found.to
+        "{from} would lead to {to}, which is not governed; {remedy}, or drop the reference"
     ))
 }
 

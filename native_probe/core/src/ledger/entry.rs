@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::governed::Scope;
 use crate::digest::Digest;
 use crate::document::Document;
-use crate::fact::comparable;
+use crate::fact::{comparable, is_nothing, unwrap};
 use crate::json;
 use crate::path::RepoPath;
 
@@ -155,8 +155,17 @@ pub struct Namespace(
 
 impl Namespace {
     /// The digest under which a key and value are struck in this ledger.
-    pub fn fact(&self, key: &str, value: &str) -> Digest {
+    fn fact(&self, key: &str, value: &str) -> Digest {
         Digest::of(&json::canonical(&[&self.0, &comparable(key), &comparable(value)]))
+    }
+
+    /// The same for text that may have been copied from a document, with its quotes or emphasis.
+    /// `None` if a document would read either as blank.
+    pub fn typed_fact(&self, key: &str, value: &str) -> Option<Digest> {
+        let (key, value) = (unwrap(key), unwrap(value));
+        let is_blank =
+            is_nothing(key) || (is_nothing(value) && !value.eq_ignore_ascii_case("none"));
+        (!is_blank).then(|| self.fact(key, value))
     }
 
     /// The line and digest of each fact in a document that has a key and a value.

@@ -81,9 +81,10 @@ impl Governed {
             .filter(|(path, _)| self.covers(path) || !memory.unreadable.contains_key(*path))
     }
 
-    /// Each way from a governed path to a document that is not: an agent would read it unjournaled.
+    /// Each way from a governed path to text that is not: an agent would read it unjournaled.
+    /// A symlink counts whatever it leads to. An import counts if it is of a document.
     pub fn escapes(&self, memory: &Memory) -> Vec<Escape> {
-        let escapes = |to: &RepoPath| !self.covers(to) && memory.own_document(to).is_some();
+        let escapes = |to: &RepoPath| !self.covers(to) && !memory.borrowed.contains(to);
         let mut found = Vec::new();
         for (link, _) in memory.tree.iter().filter(|(_, node)| matches!(node, Node::Symlink(_))) {
             let reached = memory
@@ -96,6 +97,7 @@ impl Governed {
             for mention in &document.body.mentions {
                 if let Target::File(to) = memory.import_target(document, mention)
                     && self.covers(&document.path)
+                    && location::is_document(&to)
                     && escapes(&to)
                 {
                     found.push(Escape {

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 
 use crate::digest::Digest;
 use crate::json;
-use crate::location::CONTROL_FOLDER;
+use crate::location::{self, CONTROL_FOLDER};
 use crate::path::RepoPath;
 use crate::tree::{Node, Tree};
 use entry::{Entry, FORMAT};
@@ -31,6 +31,10 @@ pub const PENDING_FOLDER: &str = ".syn/pending";
 
 /// The largest entry, and the largest proposal, in bytes.
 pub const MAX_ENTRY_BYTES: u64 = 64 << 20;
+/// The most entries and receipts, together, that are read.
+pub const MAX_FILES: usize = 300_000;
+/// From here on only a checkpoint is written, so that merges and signatures still have room.
+pub const FULL_AT_FILES: usize = 290_000;
 
 pub fn entry_path(id: Digest) -> RepoPath {
     format!("{ENTRIES_FOLDER}/{id}.json").as_str().into()
@@ -47,6 +51,8 @@ pub struct Ledger {
     pub receipts: BTreeMap<Digest, Vec<Receipt>>,
     pub defects: Vec<Defect>,
     pub pending: bool,
+    /// How many files its folders hold, whether or not they were read.
+    pub files: usize,
 }
 
 /// An entry that is well formed and matches its name.
@@ -169,17 +175,28 @@ impl File {
 }
 
 impl Ledger {
-    /// The paths to give to [`File::parse`]: the ledger's files, and whatever stands in a folder's place.
+    /// The paths to give to [`File::parse`]. There are none if there are too many.
     pub fn paths(tree: &Tree) -> Vec<(&RepoPath, &Node)> {
-        let in_place = tree.iter().filter(|(path, _)| {
-            [CONTROL_FOLDER, ENTRIES_FOLDER, RECEIPTS_FOLDER].contains(&path.as_str())
-        });
-        in_place.chain(tree.below(ENTRIES_FOLDER)).chain(tree.below(RECEIPTS_FOLDER)).collect()
+        Some(Self::listing(tree).collect::<Vec<_>>())
+            .filter(|paths| paths.len() <= MAX_FILES)
+            .unwrap_or_default()
+    }
+
+    /// The ledger's files, and whatever stands in a folder's place. Also what is named as a document
+    /// in `.syn/`, since an agent could load it and no scope can govern it.
+    fn listing(tree: &Tree) -> impl Iterator<Item = (&RepoPath, &Node)> {
+        tree.iter().filter(|(path, _)| {
+            path.is_within(CONTROL_FOLDER)
+                && (path.is_within(ENTRIES_FOLDER)
+                    || path.is_within(RECEIPTS_FOLDER)
+                    || path.as_str() == CONTROL_FOLDER
+                    || location::is_document(&RepoPath::from_escaped(path.name())))
+        })
     }
 
     pub fn new(tree: &Tree, files: impl IntoIterator<Item = File>) -> Self {
         let pending = tree.get(PENDING_FOLDER).is_some() || tree.has_folder(PENDING_FOLDER);
-        let mut ledger = Self { pending, ..Self::default() };
+        let mut ledger = Self { pending, files: Self::listing(tree).count(), ..Self::default() };
         files.into_iter().for_each(|file| ledger.add(file));
         ledger
     }
@@ -212,9 +229,22 @@ impl Ledger {
 
     /// Whether the workspace is governed, however badly.
     pub fn exists(&self) -> bool {
-        !self.entries.is_empty()
+        self.oversize().is_some()
+            || !self.entries.is_empty()
             || !self.receipts.is_empty()
             || self.defects.iter().any(|defect| defect.id.is_some())
+    }
+
+    /// Why none of the ledger was read, if that is so.
+    pub fn oversize(&self) -> Option<String> {
+        (self.files > MAX_FILES).then(|| {
+            format!("the ledger is over the limit of {MAX_FILES} files, so none of it was read")
+        })
+    }
+
+    /// Every intact entry, whether or not a checkpoint covers it.
+    pub fn graph(&self) -> BTreeMap<Digest, &Entry> {
+        self.entries.iter().map(|(&id, stored)| (id, &stored.entry)).collect()
     }
 
     pub fn receipts_of(&self, id: Digest) -> &[Receipt] {

@@ -59,6 +59,10 @@ impl std::str::FromStr for Key {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // Every line after the first would be taken for the first key's comment.
+        if text.trim().contains(['\n', '\r']) {
+            return Err("expected an OpenSSH public key on one line; give each key by itself");
+        }
         let bare = || PublicKey::from_bytes(&Base64::decode_vec(text.trim()).ok()?).ok();
         let key = PublicKey::from_openssh(text.trim()).ok().or_else(bare);
         key.map(|key| Self(key.key_data().clone().into())).ok_or("expected an OpenSSH public key")
@@ -77,8 +81,10 @@ json::as_string!(Key);
 pub struct Signature(SshSig);
 
 impl Signature {
+    /// PEM allows text before the header, and CRLF after it. `ssh-keygen` allows neither.
     pub fn parse(armoured: &[u8]) -> Option<Self> {
-        SshSig::from_pem(armoured).ok().map(Self)
+        let is_bare = armoured.starts_with(b"-----BEGIN SSH SIGNATURE-----\n");
+        SshSig::from_pem(armoured).ok().filter(|_| is_bare).map(Self)
     }
 
     /// The key that claims to have made it.
@@ -88,7 +94,9 @@ impl Signature {
 
     pub fn signs(&self, purpose: Purpose, message: &[u8]) -> bool {
         // The version is not among the signed bytes, so it is held to the only one there is.
+        // `ssh-keygen` takes the reserved field for empty, whatever it holds.
         self.0.version() == SshSig::VERSION
+            && self.0.reserved().is_empty()
             && self.key().0.verify(purpose.namespace(), message, &self.0).is_ok()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Ledger;
 use super::entry::{FORMAT, Ids, Namespace};
 use super::replay::Replay;
 use super::signature::{Key, Purpose, Signature};
@@ -30,7 +31,8 @@ pub struct Statement {
 
 impl Statement {
     pub fn of(replay: &Replay, namespace: Namespace, audit: bool, time: String) -> Self {
-        let receipts = audit.then(|| receipt_names(replay));
+        // Those that a checkpoint covers are signed too, since it may never be pinned.
+        let receipts = audit.then(|| receipt_names(replay.ledger, replay.ledger.entries.keys()));
         Self {
             format: FORMAT,
             namespace,
@@ -62,7 +64,7 @@ impl Statement {
             return Err("its entries do not give the state that it signed".into());
         }
         if let Some(signed) = &self.receipts {
-            let present = receipt_names(replay);
+            let present = receipt_names(replay.ledger, replay.live.keys());
             let is_attested = |name: &str| {
                 name.get(..64).and_then(|id| id.parse().ok()).is_some_and(|id| replay.attests(id))
             };
@@ -77,11 +79,12 @@ impl Statement {
     }
 }
 
-fn receipt_names(replay: &Replay) -> BTreeSet<String> {
-    replay
-        .live
-        .keys()
-        .flat_map(|&id| replay.ledger.valid_receipts(id))
+fn receipt_names<'a>(
+    ledger: &Ledger,
+    entries: impl Iterator<Item = &'a Digest>,
+) -> BTreeSet<String> {
+    entries
+        .flat_map(|&id| ledger.valid_receipts(id))
         .map(|receipt| receipt.path.name().to_owned())
         .collect()
 }

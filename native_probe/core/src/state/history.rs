@@ -31,6 +31,9 @@ pub fn check(base: &Ledger, head: &Replay) -> Outcome {
     if base.exists() && !head.ledger.exists() {
         return whole(&LEDGER_REMOVED, "the base's ledger is gone");
     }
+    if base.oversize().or(head.ledger.oversize()).is_some() {
+        return whole(&ENTRY_REMOVED, "a ledger is too large to read, so entries may be gone");
+    }
     let namespace =
         Replay::new(base, &Pins::Given(head.checkpoint.into_iter().collect())).namespace;
     if namespace.zip(head.namespace).is_some_and(|(base, head)| base != head) {

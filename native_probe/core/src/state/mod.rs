@@ -124,10 +124,18 @@ pub fn verify(
 
     let freshness =
         evidence.trust.as_ref().map(|trust| trust_freshness::check(trust, replay.namespace, now));
-    let (receipts, identity) = signatures::check(&replay, signers.as_ref());
-    let (witness, witnessed) = witness::check(&replay, evidence.witnesses.as_ref());
+    // Only signatures can use every core, so the rest runs beside them.
+    let ((transitions, (witness, witnessed)), (receipts, identity)) = rayon::join(
+        || {
+            (
+                transitions::check(&replay, memory),
+                witness::check(&replay, evidence.witnesses.as_ref()),
+            )
+        },
+        || signatures::check(&replay, signers.as_ref()),
+    );
     let outcomes = [
-        transitions::check(&replay, memory),
+        transitions,
         receipts,
         freshness.unwrap_or_else(|| Outcome::skipped(&gap::NO_TRUST)),
         identity,
@@ -135,7 +143,9 @@ pub fn verify(
     ];
     // Without a ledger there is nothing to pass, but evidence can still show that one is missing.
     let or_legacy = |outcome: Outcome| {
-        if ledger.exists() || outcome.fails() {
+        if ledger.oversize().is_some() {
+            Outcome::skipped(&gap::UNREAD_FILE)
+        } else if ledger.exists() || outcome.fails() {
             outcome
         } else {
             Outcome::skipped(&gap::LEGACY_WORKSPACE)
@@ -211,7 +221,7 @@ pub(crate) fn consistency(
 ) -> Vec<(&'static str, Outcome)> {
     let replay = Replay::new(ledger, &Pins::Assumed);
     let mut outcomes = vec![("storage", storage::check(&replay))];
-    if ledger.exists() {
+    if ledger.exists() && ledger.oversize().is_none() {
         let mut transitions = transitions::check(&replay, memory);
         transitions.findings.extend(replay.checkpoint.map(transitions::assumed));
         outcomes.push(("transitions", transitions));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::finding::{Code, Outcome};
 use crate::ledger::replay::Replay;
-use crate::ledger::{Flaw, PENDING_FOLDER};
+use crate::ledger::{ENTRIES_FOLDER, Flaw, PENDING_FOLDER};
 
 pub static CODES: &[&Code] = &[
     &PENDING_TRANSACTION,
@@ -58,6 +58,9 @@ pub fn check(replay: &Replay) -> Outcome {
     if ledger.pending {
         outcome.report(PENDING_TRANSACTION.in_file(&PENDING_FOLDER.into(), "a write is pending"));
     }
+    outcome
+        .findings
+        .extend(ledger.oversize().map(|why| STRAY_FILE.in_file(&ENTRIES_FOLDER.into(), why)));
     for defect in
         ledger.defects.iter().filter(|defect| defect.id.is_none_or(|id| !replay.attests(id)))
     {
