@@ -201,3 +201,41 @@ def test_restore_goes_behind_one_that_the_trust_file_does_not_pin(
     assert lost not in workspace.entries()
     workspace.syn(*restore, *trust.flags)
     assert failures(workspace.state(*trust.flags)) == {}
+
+
+def test_two_made_on_parallel_branches_leave_the_ledger_whole(workspace, branch, checkpoint):
+    for side in (workspace, branch):
+        side.append("reject", "db", "oracle", "-m", "wrong", "--no-sign")
+    ours, theirs = checkpoint(), branch.append("checkpoint", "-m", "Theirs", "--no-sign")
+    workspace.merge(branch)
+    workspace.record({"memory/a.md": "Edited\n"})
+    for pin in ([], ["--checkpoint", ours], ["--checkpoint", theirs]):
+        assert failures(workspace.state(*pin)) == {}
+
+
+def test_one_beside_the_pinned_one_cannot_replace_a_document(workspace, branch, checkpoint):
+    pinned = checkpoint()
+    theirs = branch.entry(branch.append("checkpoint", "-m", "Theirs", "--no-sign"))
+    forged = document_digest("Forged\n")
+    theirs["changes"]["memory/a.md"] |= {"before": forged, "after": forged}
+    workspace.forge(theirs)
+    workspace.write({"memory/a.md": "Forged\n"})
+    assert failures(workspace.state("--checkpoint", pinned)) == {"transitions": ["fork"]}
+
+
+def test_a_document_that_it_left_out_can_be_governed_again(workspace, checkpoint):
+    workspace.append("scope", "--exclude", "memory/a.md", "--no-sign")
+    entry = checkpoint()
+    workspace.write({"memory/a.md": "Edited meanwhile\n"})
+    workspace.append("scope", "--drop", "memory/a.md", "--no-sign")
+    for pin in ([], ["--checkpoint", entry]):
+        assert failures(workspace.state(*pin)) == {}
+
+
+def test_an_unpinned_one_cannot_drop_a_document_by_leaving_it_out(workspace, checkpoint):
+    entry = checkpoint()
+    changes = workspace.entry(entry)["changes"]
+    del changes["memory/a.md"]
+    falsify(workspace, entry, changes=changes)
+    workspace.write({"memory/a.md": None})
+    assert failures(workspace.state()) == {"transitions": ["unjournaled-drift"]}

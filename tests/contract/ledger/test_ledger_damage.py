@@ -226,3 +226,10 @@ class TestHistory:
         invalid = keys.reviewer.sign(b"Other bytes, so the head may drop it")
         branch.write({branch.receipt_path(baseline, keys.reviewer): invalid})
         assert failures(workspace.state("--base", branch.path)) == {}
+
+
+def test_a_missing_entry_is_not_also_called_a_fork(workspace):
+    lost = workspace.record({"memory/a.md": "1\n"})
+    workspace.record({"memory/a.md": "2\n"})
+    workspace.erase(lost)
+    assert failures(workspace.state()) == {"transitions": ["missing-entry"]}

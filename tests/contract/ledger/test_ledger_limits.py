@@ -56,6 +56,14 @@ def test_huge_evidence_fails(workspace, vault, keys, flag):
     assert [*failures(result).values()] == [[f"invalid-{flag[2:]}"]]
 
 
+def test_evidence_is_not_judged_by_its_beginning(workspace, trust):
+    flags, text = trust.flags, trust.path.read_bytes()
+    trust.path.write_bytes(text.ljust(64 * MIB + 1) + b"never read")
+    assert failures(state(workspace, *flags)) == {"trust_freshness": ["invalid-trust"]}
+    trust.path.write_bytes(text.ljust(64 * MIB))
+    assert failures(workspace.state(*flags)) == {}
+
+
 @pytest.fixture
 def fill(workspace):
     """Brings the ledger up to a number of files. Hard links spare the file system's inodes."""

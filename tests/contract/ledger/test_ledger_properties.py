@@ -1,6 +1,7 @@
-"""Two properties, each on a fixed sequence of examples: admission is sound, and signatures bind."""
+"""Properties, each on a fixed sequence of examples: admission is sound, and signatures bind."""
 
 import base64
+import shutil
 import tempfile
 from collections import Counter
 from contextlib import contextmanager
@@ -89,6 +90,35 @@ def test_any_sequence_of_admitted_writes_verifies(original):
     check()
     assert set(+admitted) == set(dict(ONE_OF_EACH))
     assert admitted.total() > 50
+
+
+def test_any_two_branches_verify_once_their_merge_is_recorded(original):
+    """Whether or not a checkpoint on either is pinned, though writers assumed that it was."""
+    edits = st.dictionaries(paths, st.sampled_from([None, "1\n", "2\n"]), min_size=1, max_size=1)
+    scopes = st.tuples(st.sampled_from(["--include", "--exclude"]), paths)
+    step = st.sampled_from([("checkpoint", ()), ("reject", ("db", "oracle"))])
+    step |= st.tuples(st.just("record"), edits) | st.tuples(st.just("scope"), scopes)
+    steps = st.lists(step, min_size=1, max_size=3)
+    forks = []
+
+    @settings(seeded, max_examples=15)
+    @given(steps, steps)
+    @example([("record", {"memory/a.md": "1\n"})], [("record", {"memory/a.md": "2\n"})])
+    def check(ours, theirs):
+        with copy_of(original) as workspace, copy_of(original) as branch:
+            for side, sequence in ((workspace, ours), (branch, theirs)):
+                for command, argument in sequence:
+                    attempt(side, command, argument)
+            shutil.copytree(branch.path / ".syn", workspace.path / ".syn", dirs_exist_ok=True)
+            forks.append("fork" in failures(workspace.state()).get("transitions", []))
+            for command in ("scope", "record"):
+                workspace.syn(command, "-m", "Merge", "--no-sign")
+            checkpoints = [name for name, entry in workspace.entries().items() if "covers" in entry]
+            for pin in ([], *(["--checkpoint", name] for name in checkpoints)):
+                assert failures(workspace.state(*pin)) == {}
+
+    check()
+    assert set(forks) == {True, False}
 
 
 def flips(data):

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use syn_core::digest::Digest;
-use syn_core::ledger::admit::ReceiptGuards;
+use syn_core::ledger::receipt_guards::ReceiptGuards;
 use syn_core::ledger::signature::Purpose;
 
 use super::log;

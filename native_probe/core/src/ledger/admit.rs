@@ -12,9 +12,10 @@ use super::entry::{Action, Entry, FORMAT};
 use super::governed::Governed;
 use super::introduced::Edit;
 use super::proposal::Proposal;
+use super::receipt_guards::ReceiptGuards;
 use super::replay::{Pins, Replay};
-use super::signature::{Key, Purpose, Signature};
-use super::trust::{PinnedTrust, Signers};
+use super::signature::Key;
+use super::trust::PinnedTrust;
 use super::{FULL_AT_FILES, Ledger, MAX_ENTRY_BYTES};
 use crate::digest::Digest;
 use crate::document::{Document, MAX_DOCUMENT_BYTES};
@@ -25,7 +26,6 @@ use crate::memory::Memory;
 use crate::path::RepoPath;
 use crate::report::PROTOCOL_VERSION;
 use crate::rules::{facts, hidden, secrets};
-use crate::state::trust_freshness;
 use crate::tree::Node;
 
 pub const MAX_DOCUMENTS: usize = 10_000;
@@ -143,58 +143,7 @@ pub fn admit(
     Ok(Admitted { id, entry: proposal.entry, texts, receipts })
 }
 
-/// The guards on signatures. They are all that a receipt for an existing entry has to pass.
-pub struct ReceiptGuards<'a> {
-    replay: &'a Replay<'a>,
-    trust: Option<&'a PinnedTrust>,
-    signers: Option<Signers<'a>>,
-    now: Moment,
-}
-
-impl<'a> ReceiptGuards<'a> {
-    pub fn new(replay: &'a Replay, trust: Option<&'a PinnedTrust>, now: Moment) -> Self {
-        let claimed = trust.and_then(PinnedTrust::claimed);
-        Self { replay, trust, signers: claimed.map(|trust| Signers::new(trust, replay)), now }
-    }
-
-    /// The entry's id, and one receipt for each key.
-    pub fn admit(
-        &self,
-        entry: &Entry,
-        receipts: Vec<String>,
-    ) -> Result<(Digest, Vec<(Key, String)>), Rejection> {
-        guard(5, other_namespace(self.replay, entry, self.trust))?;
-        guard(6, pending(self.replay.ledger))?;
-        let bytes = entry.bytes();
-        let (id, given) = (Digest::of(&bytes), receipts.len());
-        let valid = receipts.into_iter().filter_map(|receipt| {
-            let signature = Signature::parse(receipt.as_bytes())
-                .filter(|signature| signature.signs(Purpose::Receipt, &bytes))?;
-            Some((signature.key(), receipt))
-        });
-        let mut receipts: Vec<(Key, String)> = valid.collect();
-        let invalid = "a receipt is not a valid signature of this entry";
-        guard(13, (receipts.len() < given).then(|| invalid.into()))?;
-        let mut seen = HashSet::new();
-        receipts.retain(|(key, _)| seen.insert(key.digest()));
-
-        if let Some(trust) = self.trust {
-            guard(13, receipts.is_empty().then(|| "the entry is not signed; give --key".into()))?;
-            let keys = receipts.iter().map(|(key, _)| key);
-            let refusal =
-                self.signers.as_ref().and_then(|signers| signers.refusal(keys, id, entry));
-            guard(
-                14,
-                refusal.map(|(why, key)| format!("the key {} {}", key.fingerprint(), why.words())),
-            )?;
-            let stale = trust_freshness::check(trust, None, self.now).failures().next();
-            guard(15, stale.map(|finding| finding.place.message))?;
-        }
-        Ok((id, receipts))
-    }
-}
-
-fn guard(guard: u8, objection: Option<String>) -> Result<(), Rejection> {
+pub(super) fn guard(guard: u8, objection: Option<String>) -> Result<(), Rejection> {
     objection.map_or(Ok(()), |why| Err(Rejection { guard, why }))
 }
 
@@ -307,7 +256,11 @@ fn escape(entry: &Entry, governed: &Governed, edit: &Edit) -> Option<String> {
     ))
 }
 
-fn other_namespace(replay: &Replay, entry: &Entry, trust: Option<&PinnedTrust>) -> Option<String> {
+pub(super) fn other_namespace(
+    replay: &Replay,
+    entry: &Entry,
+    trust: Option<&PinnedTrust>,
+) -> Option<String> {
     if !replay.ledger.exists() && !matches!(entry.action, Action::Baseline { .. }) {
         return Some("this workspace has no ledger; run `syn init`".into());
     }
@@ -320,7 +273,7 @@ fn other_namespace(replay: &Replay, entry: &Entry, trust: Option<&PinnedTrust>) 
     Some(format!("the entry belongs to {}, and the {whose} to {namespace}", entry.namespace))
 }
 
-fn pending(ledger: &Ledger) -> Option<String> {
+pub(super) fn pending(ledger: &Ledger) -> Option<String> {
     ledger.pending.then(|| Rejection::pending().why)
 }
 

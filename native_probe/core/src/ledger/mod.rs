@@ -9,6 +9,7 @@ pub mod governed;
 mod introduced;
 pub mod plan;
 pub mod proposal;
+pub mod receipt_guards;
 pub mod replay;
 pub mod signature;
 pub mod trust;
@@ -35,6 +36,14 @@ pub const MAX_ENTRY_BYTES: u64 = 64 << 20;
 pub const MAX_FILES: usize = 300_000;
 /// From here on only a checkpoint is written, so that merges and signatures still have room.
 pub const FULL_AT_FILES: usize = 290_000;
+
+/// Reads a trust file or a witness. A longer one was cut short, so the rest of it is not known.
+fn parse_evidence(bytes: &[u8]) -> Result<serde_json::Value, String> {
+    if bytes.len() as u64 > MAX_ENTRY_BYTES {
+        return Err(format!("it is over the limit of {MAX_ENTRY_BYTES} bytes"));
+    }
+    json::parse(bytes)
+}
 
 pub fn entry_path(id: Digest) -> RepoPath {
     format!("{ENTRIES_FOLDER}/{id}.json").as_str().into()

@@ -126,6 +126,7 @@ impl<'a> Replay<'a> {
             .iter()
             .filter(|&(&id, _)| Some(id) != checkpoint)
             .for_each(|(&id, entry)| replay.replace(id, entry, &checkpoints));
+        checkpoints.iter().for_each(|id| replay.forget_beyond(entries[id]));
         replay.struck.retain(|_, strikers| !strikers.is_empty());
         replay.governed = Governed::by(replay.distinct_scopes());
         replay
@@ -204,6 +205,20 @@ impl<'a> Replay<'a> {
         }
     }
 
+    /// Drops what covered entries left in paths outside a checkpoint's scope. One that counts does
+    /// so by itself. The others must too, since writers assume them and name no such entry.
+    fn forget_beyond(&mut self, checkpoint: &Entry) {
+        let governed = Governed::by(checkpoint.action.scope());
+        let is_covered =
+            |id: &Digest| checkpoint.action.covers().is_some_and(|ids| ids.contains(id));
+        self.documents.retain(|&path, tips| {
+            if !checkpoint.changes.contains_key(path) && !governed.covers(path) {
+                tips.retain(|writer, _| !is_covered(writer));
+            }
+            !tips.is_empty()
+        });
+    }
+
     /// Whether each named writer wrote the path, and one of them left `before`.
     fn follows_its_writers(&self, path: &RepoPath, change: &Change) -> bool {
         let known: Vec<_> = change
@@ -219,7 +234,8 @@ impl<'a> Replay<'a> {
             && (explained || (change.writers.is_empty() && change.before.is_none()))
     }
 
-    /// Whether a checkpoint that does not count changes nothing, and so does no harm.
+    /// Whether a checkpoint that does not count changes nothing, and so does no harm. What it takes
+    /// from an attested entry cannot be checked. That replaces nothing, so at worst it is a fork.
     fn restates_faithfully(&self, checkpoint: &Entry) -> bool {
         let left = |writer, path| {
             self.live
@@ -238,11 +254,14 @@ impl<'a> Replay<'a> {
         let mut scopes = current.filter_map(|id| self.live.get(id)?.action.scope());
         let followed = checkpoint.action.follows().filter_map(|id| self.live.get(id));
         let struck: BTreeSet<&Digest> = followed.flat_map(|entry| entry.action.strikes()).collect();
-        checkpoint.action.strikes().all(|fact| struck.contains(fact))
+        let follows_attested = checkpoint.action.follows().any(|&id| self.attests(id));
+        checkpoint.action.strikes().all(|fact| follows_attested || struck.contains(fact))
             && scopes.all(|scope| Some(scope) == checkpoint.action.scope())
             && checkpoint.changes.iter().all(|(path, change)| {
                 change.before == change.after
-                    && change.writers.iter().all(|writer| left(writer, path) == Some(change.after))
+                    && change.writers.iter().all(|writer| {
+                        self.attests(*writer) || left(writer, path) == Some(change.after)
+                    })
             })
     }
 

@@ -60,7 +60,7 @@ pub struct Authority {
 impl Trust {
     /// Reads a trust file, and gives its pin: the digest of its canonical JSON.
     pub fn parse(bytes: &[u8]) -> Result<(Self, Digest), String> {
-        let value = json::parse(bytes)?;
+        let value = super::parse_evidence(bytes)?;
         if let Some(format) = value
             .get("format")
             .and_then(serde_json::Value::as_u64)

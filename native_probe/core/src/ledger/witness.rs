@@ -91,7 +91,7 @@ fn receipt_names<'a>(
 
 impl Witness {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let witness: Self = json::decode_exactly(&json::parse(bytes)?)?;
+        let witness: Self = json::decode_exactly(&super::parse_evidence(bytes)?)?;
         match witness.statement.format {
             FORMAT => Ok(witness),
             format => Err(format!("it is of format {format}, which needs a newer syn")),

@@ -82,8 +82,11 @@ pub fn check(replay: &Replay, memory: &Memory) -> Outcome {
     if replay.distinct_scopes().len() > 1 {
         outcome.report(FORK.in_file(&ENTRIES_FOLDER.into(), "two branches set different scopes"));
     }
+    let has_gap = replay.breaks.iter().any(|fault| matches!(fault, Break::MissingEntry(_)));
     for (path, change) in replay.unrecorded(memory) {
         let (code, message) = match (change.before, change.after) {
+            // The writers on either side of a missing entry only look like two branches.
+            _ if has_gap && replay.values(&path).len() > 1 => continue,
             _ if replay.values(&path).len() > 1 => (&FORK, "two branches changed this document"),
             _ if memory.unreadable.contains_key(&path) => {
                 (&UNJOURNALED_DRIFT, "this document can no longer be read")
