@@ -21,17 +21,20 @@ NIX_TESTS := tests/toolchain/nix
 REPO :=
 BASE :=
 BUILDER :=
-unexport REPO BASE BUILDER
+ARTIFACTS :=
+unexport REPO BASE BUILDER ARTIFACTS
 run: export RUN_REPO := $(value REPO)
 run: export RUN_BASE := $(value BASE)
+test-oldest: export RUN_ARTIFACTS := $(value ARTIFACTS)
+PREBUILT := $(if $(value ARTIFACTS),--syn "$$RUN_ARTIFACTS/bin/syn" --probe "$$RUN_ARTIFACTS"/lib/*)
 
 # Every target shares .venv and Cargo's target directory.
 .NOTPARALLEL:
-.PHONY: help install run test test-oldest lint lint-ci pre-push hooks format generate lock
-.PHONY: nix-verify release reproduce clean tools
+.PHONY: help install run test test-rust test-contracts test-toolchain test-oldest lint lint-ci
+.PHONY: pre-push hooks nix-verify release reproduce format generate lock clean tools
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 install: needs-install tools ## Put release builds of memory-ci, syn and the probe in .venv
 	@$(INSTALL) package .venv
@@ -39,14 +42,20 @@ install: needs-install tools ## Put release builds of memory-ci, syn and the pro
 run: install ## Run the gate on the example, or on your repository with REPO=path BASE=rev
 	@$(BIN)/python -I scripts/demo.py --repo="$$RUN_REPO" --base="$$RUN_BASE"
 
-test: needs-test install ## Run the Rust tests, the contract gate and the toolchain tests
+test: needs-test test-rust test-contracts test-toolchain ## Run the next three
+
+test-rust: needs-test-rust ## Run the Rust tests
 	cargo test $(WORKSPACE) --workspace --locked
+
+test-contracts: needs-test tools ## Build syn and the probe, and run the contract gate on them
 	$(BIN)/python $(CONTRACTS)
+
+test-toolchain: needs-test install ## Test the packaging, this Makefile and the contract gate itself
 	$(BIN)/python -m pytest --ignore tests/contract --ignore $(LINTER_TESTS) --ignore $(NIX_TESTS)
 
-test-oldest: needs-test-oldest install ## Run the contract gate on Python 3.10 and pytest 8
+test-oldest: needs-test-oldest tools ## Run the contract gate on Python 3.10 and pytest 8
 	@PYTHON="$$OLDEST_PYTHON" $(INSTALL) tools $(OLDEST_VENV)
-	$(OLDEST_VENV)/bin/python $(CONTRACTS)
+	$(OLDEST_VENV)/bin/python $(CONTRACTS) $(PREBUILT)
 	$(OLDEST_VENV)/bin/python -m pytest tests/toolchain/test_contract_gate.py
 
 lint: needs-lint tools ## Check formatting, lints and types
@@ -65,9 +74,7 @@ lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files an
 	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh
 	$(BIN)/python -m pytest $(LINTER_TESTS)
 
-pre-push: needs-pre-push lint ## Run the lints, the Rust tests and the contract gate
-	cargo test $(WORKSPACE) --workspace --locked
-	$(BIN)/python $(CONTRACTS)
+pre-push: needs-pre-push lint test-rust test-contracts ## Run the lints, the Rust tests and the contract gate
 
 hooks: needs-hooks ## Have Git run `make pre-push`, unless it has a pre-push hook already
 	@sh scripts/install-hook.sh
@@ -105,6 +112,7 @@ tools:
 # Each target's prerequisites, checked together and before any slow step.
 NEEDS_install := python cargo cc git
 NEEDS_test := $(NEEDS_install) ssh-keygen curl strace
+NEEDS_test-rust := cargo cc
 NEEDS_test-oldest := $(NEEDS_test) oldest-python
 NEEDS_lint := python cargo cc rustfmt clippy
 NEEDS_lint-ci := python git actionlint zizmor statix deadnix shellcheck

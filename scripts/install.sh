@@ -31,6 +31,7 @@ tools_install() {
 package_inputs() {
     pwd # The installed script names its interpreter by an absolute path.
     rustc --version
+    echo "${SETUPTOOLS_RUST_CARGO_PROFILE:-release}"
     find pyproject.toml MANIFEST.in requirements-dev.txt memory_ci native_probe \
         \( -name __pycache__ -o -path native_probe/target -o -path native_probe/fuzz \) \
         -prune -o -type f -exec cksum {} + |

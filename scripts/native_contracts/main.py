@@ -21,7 +21,7 @@ def main() -> int:
             # As an exception, so that workers are ended and private folders removed.
             signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     try:
-        with tempfile.TemporaryDirectory(prefix="contracts-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="contracts-", dir=suite.memory()) as scratch:
             result = _check(options, Path(scratch).resolve())
     except (GateError, OSError) as error:
         print(f"error: {error}", file=sys.stderr, flush=True)

@@ -28,6 +28,21 @@ _PRIVATE = (
     "HYPOTHESIS_STORAGE_DIRECTORY",
     "PYTHONPYCACHEPREFIX",
 )
+_MEMORY = "/dev/shm"
+_LEAST_MEMORY_BYTES = 4 << 30
+
+
+def memory() -> str | None:
+    """A folder in RAM for the scratch files, if it will do and the caller has chosen no other.
+
+    On a disk, the tests spend much of their time waiting for `syn` to flush its writes.
+    """
+    if os.environ.get("TMPDIR") or not os.access(_MEMORY, os.W_OK):
+        return None
+    status = os.statvfs(_MEMORY)
+    executable = not status.f_flag & getattr(os, "ST_NOEXEC", 0)
+    roomy = status.f_bavail * status.f_frsize >= _LEAST_MEMORY_BYTES
+    return _MEMORY if executable and roomy else None
 
 
 def environment(scratch: Path) -> dict[str, str]:
@@ -65,6 +80,7 @@ def _worker(
     command = [python, *interpreter.OPTIONS, "-m", "native_contracts.worker"]
     command += [str(folder / "events"), str(claims)]
     command += ["-c", "pyproject.toml", "-p", "no:cacheprovider", f"--basetemp={folder / 'tmp'}"]
+    command += ["--override-ini=tmp_path_retention_policy=failed"]  # Else they add up to gigabytes.
     # Configured options could select among the tests before any is seen to be collected.
     command += ["--override-ini=addopts=", "--strict-markers", "--tb=short", SUITE]
     with (folder / "log").open("wb") as log:

@@ -48,13 +48,18 @@ def build_env(tmp_path_factory):
     """One Cargo target directory for every build, seeded with the checkout's compiled crates.
 
     It is a copy because Cargo goes by dates: after a build of other sources in the checkout's own
-    directory, it would take an edit made during the tests for one that it had compiled.
+    directory, it would take an edit made during the tests for one that it had compiled. The builds
+    are not optimized: these tests are about packaging, and each would take minutes.
     """
     target = tmp_path_factory.mktemp("target")
-    built = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "native_probe/target")) / "release"
+    built = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "native_probe/target")) / "debug"
     if built.is_dir():
-        shutil.copytree(built, target / "release")
-    yield {"CARGO_TARGET_DIR": str(target), "PIP_NO_INDEX": "1"}
+        shutil.copytree(built, target / "debug", ignore=shutil.ignore_patterns("incremental"))
+    yield {
+        "CARGO_TARGET_DIR": str(target),
+        "SETUPTOOLS_RUST_CARGO_PROFILE": "dev",
+        "PIP_NO_INDEX": "1",
+    }
     shutil.rmtree(target)
 
 

@@ -24,7 +24,7 @@ EQUIPPED = {
     **dict.fromkeys(("curl", "strace", "nix"), ""),
     **dict.fromkeys(("actionlint", "deadnix", "shellcheck", "statix", "zizmor"), ""),
 }
-CI_STEPS = ["lint-ci", "lint", "test", "test-oldest", "nix-verify"]
+CI_STEPS = ["lint-ci", "lint", "test-rust", "test-toolchain", "nix-verify", "test-oldest"]
 
 
 def write_programs(folder, programs):
@@ -100,8 +100,19 @@ def test_all_missing_prerequisites_are_named_at_once(make, tmp_path):
 def test_the_contract_tests_run_once_and_through_their_gate(make, target):
     commands = make("--dry-run", target).stdout
     assert commands.count("scripts/check-native-contracts.py") == 1
+    assert "--syn" not in commands
     for arguments in re.findall(r"-m pytest(.*)", commands):
         assert arguments.startswith((" --ignore tests/contract", " tests/toolchain/"))
+
+
+def test_the_oldest_python_can_test_prebuilt_artifacts(make, tmp_path):
+    artifacts = Repository(tmp_path / "it's $(error no) $HOME")
+    artifacts.write({"lib/probe.so": ""})
+    python = write_programs(tmp_path / "bin", {"python": 'printf "%s\\n" "$@"'})
+    stand_ins = ("REQUIRE=true", "INSTALL=true", f"OLDEST_VENV={python.parent}")
+    printed = make("--silent", "test-oldest", f"ARTIFACTS={artifacts.path}", *stand_ins).stdout
+    expected = ["--syn", f"{artifacts.path}/bin/syn", "--probe", f"{artifacts.path}/lib/probe.so"]
+    assert printed.splitlines()[1:5] == expected
 
 
 def test_install_follows_every_change_and_does_nothing_otherwise(
