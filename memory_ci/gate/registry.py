@@ -18,11 +18,42 @@ INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {
         "bad-frontmatter": "warn",
         "stacked-frontmatter": "warn",
     }),
+    "INV-4": ("paths", {
+        "unsafe-symlink": "fail",
+        "case-collision": "warn",
+    }),
+    "INV-5": ("links", {
+        "broken-link": "warn",
+        "broken-anchor": "warn",
+        "broken-wikilink": "warn",
+    }),
+    "INV-6": ("imports", {
+        "broken-import": "warn",
+        "import-cycle": "warn",
+    }),
+    "INV-7": ("identity", {
+        "duplicate-fact-id": "fail",
+        "duplicate-id": "warn",
+    }),
+    "INV-8": ("supersession", {
+        "supersession-cycle": "fail",
+        "dangling-supersession": "warn",
+        "unmarked-supersession": "warn",
+    }),
     "INV-9": ("hidden text", {
         "hidden-text": "fail",
+        "invisible-character": "warn",
     }),
     "INV-10": ("secrets", {
         "private-key": "fail",
+        "credential": "warn",
+    }),
+    "INV-11": ("loading", {
+        "over-load-limit": "warn",
+        "unindexed-note": "warn",
+    }),
+    "INV-12": ("freshness", {
+        "expired": "warn",
     }),
     "INV-13": ("facts", {
         "inverted-validity": "fail",
@@ -30,6 +61,43 @@ INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {
         "unreadable-date": "warn",
     }),
 }
+
+# The same for the rules that compare a base with a head.
+CHANGE_RULES: dict[str, tuple[str, dict[str, str]]] = {
+    "CHG-1": ("lost memory", {
+        "lost-memory": "warn",
+    }),
+    "CHG-2": ("decisions", {
+        "decision-rewritten": "warn",
+    }),
+    "CHG-3": ("fact history", {
+        "fact-rewritten": "warn",
+    }),
+    "CHG-4": ("references", {
+        "stale-reference": "warn",
+    }),
+    "CHG-5": ("instructions", {
+        "instruction-changed": "note",
+    }),
+    "CHG-6": ("coverage", {
+        "coverage-lost": "warn",
+    }),
+}
+
+# The warnings that deny when a change introduces them, unless a policy names others.
+DENIED_WHEN_NEW = (
+    "fenced-conflict-marker",
+    "control-character",
+    "stacked-frontmatter",
+    "broken-link",
+    "broken-anchor",
+    "broken-import",
+    "import-cycle",
+    "duplicate-id",
+    "credential",
+    "coverage-lost",
+    "assumed-checkpoint",
+)
 
 # The severity of each code that a surface reports.
 SURFACES: dict[str, dict[str, str]] = {
@@ -107,6 +175,7 @@ ENTRY_KINDS = (
 GAPS: dict[str, str] = {
     "no-index": "there is no index to compare",
     "needs-deep": "facts are checked only with --deep",
+    "no-base": "the base could not be read",
     "legacy-workspace": "the workspace has no ledger",
     "no-receipts": "no entry is signed",
     "no-trust": "no usable trust file was given",
@@ -119,6 +188,10 @@ GAPS: dict[str, str] = {
     "stray-validity": "validity fields outside a header, table or list item",
     "no-document": "given paths that hold no document",
     "submodule": "submodules and nested repositories",
+    "excluded": "documents that the policy excludes",
+    "ignored": "findings that the policy ignores",
+    "foreign-link": "links that leave the workspace, or enter a submodule or dependency folder",
+    "template-link": "links to nothing that are placeholders, or stand in a template",
     "foreign-import": "imports of files that are not documents, or lie outside the workspace",
     "foreign-symlink": "symlinks that lead to no document or folder in the workspace",
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod failure;
+mod progress;
 mod render;
 mod signing;
 mod writer;

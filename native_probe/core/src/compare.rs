@@ -119,12 +119,14 @@ pub(crate) fn label(base: Found, head: Found, renames: &Renames) -> Vec<Change> 
     let mut labels = vec![Change::New; head.1.len()];
     let mut spent = vec![false; base.1.len()];
     // The closest matches go first: the same line in the same file, then an edited line in the
-    // same file, then the same line moved to another file.
-    for (same_file, same_line) in [(true, true), (true, false), (false, true)] {
+    // same file, then the same line moved to another file, then a fault between documents anywhere.
+    for (same_file, same_line) in [(true, true), (true, false), (false, true), (false, false)] {
         let key = |memory, finding: &Finding, path: RepoPath| {
             let line = if same_line { source_line(memory, finding) } else { "" };
             // A line such as `---` is too common to be recognised in another file.
-            let recognisable = same_file || line.contains(char::is_alphanumeric);
+            let recognisable = same_file
+                || line.contains(char::is_alphanumeric)
+                || (!same_line && finding.code.is_shared);
             recognisable
                 .then(|| (finding.code.name, finding.subject, same_file.then_some(path), line))
         };

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::digest::Digest;
 use crate::gap::Gap;
 use crate::path::RepoPath;
+use crate::printable::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -34,6 +35,8 @@ pub struct Code {
     pub severity: Severity,
     /// Whether a change that introduces this warning is denied unless a policy says otherwise.
     pub denied_when_new: bool,
+    /// Whether the fault lies between documents, so that it stays the same wherever it is reported.
+    pub(crate) is_shared: bool,
     pub meaning: &'static str,
     pub remedy: &'static str,
 }
@@ -44,7 +47,14 @@ impl Code {
         meaning: &'static str,
         remedy: &'static str,
     ) -> Self {
-        Self { name, severity: Severity::Fail, denied_when_new: false, meaning, remedy }
+        Self {
+            name,
+            severity: Severity::Fail,
+            denied_when_new: false,
+            is_shared: false,
+            meaning,
+            remedy,
+        }
     }
 
     pub(crate) const fn warn(
@@ -55,6 +65,18 @@ impl Code {
         Self { severity: Severity::Warn, ..Self::fail(name, meaning, remedy) }
     }
 
+    pub(crate) const fn note(
+        name: &'static str,
+        meaning: &'static str,
+        remedy: &'static str,
+    ) -> Self {
+        Self { severity: Severity::Note, ..Self::fail(name, meaning, remedy) }
+    }
+
+    pub(crate) const fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
+    }
+
     pub(crate) const fn denied_when_new(self) -> Self {
         Self { denied_when_new: true, ..self }
     }
@@ -62,7 +84,7 @@ impl Code {
     /// A finding about a whole file.
     pub(crate) fn in_file(&'static self, path: &RepoPath, message: impl Into<String>) -> Finding {
         let place = Place { path: path.clone(), line: None, message: message.into() };
-        Finding { code: self, place, related: Vec::new(), subject: Digest::of(b"") }
+        Finding { code: self, place, related: Vec::new(), subject: Digest::of(b""), mark: None }
     }
 
     pub(crate) fn at(
@@ -93,6 +115,8 @@ pub struct Finding {
     pub related: Vec<Place>,
     /// What is wrong, apart from where. It tells an old fault that moved from a new one.
     pub subject: Digest,
+    /// The words on the line to underline.
+    pub mark: Option<String>,
 }
 
 impl Finding {
@@ -100,13 +124,24 @@ impl Finding {
         Self { subject: Digest::of_parts(subject), ..self }
     }
 
+    pub(crate) fn marking(self, words: impl Into<String>) -> Self {
+        Self { mark: Some(words.into()), ..self }
+    }
+
+    pub(crate) fn suggesting(mut self, meant: Option<impl AsRef<str>>) -> Self {
+        if let Some(meant) = meant {
+            self.place.message += &format!("; did you mean {}?", quote(meant.as_ref()));
+        }
+        self
+    }
+
     pub(crate) fn see_also(
         mut self,
         path: &RepoPath,
-        line: u32,
+        line: impl Into<Option<u32>>,
         message: impl Into<String>,
     ) -> Self {
-        self.related.push(Place { path: path.clone(), line: Some(line), message: message.into() });
+        self.related.push(Place { path: path.clone(), line: line.into(), message: message.into() });
         self
     }
 }

@@ -28,6 +28,7 @@ macro_rules! gaps {
 gaps! {
     NO_INDEX = "no-index", Skip, "there is no index to compare";
     NEEDS_DEEP = "needs-deep", Skip, "facts are checked only with --deep";
+    NO_BASE = "no-base", Skip, "the base could not be read";
     LEGACY_WORKSPACE = "legacy-workspace", Skip, "the workspace has no ledger";
     NO_RECEIPTS = "no-receipts", Skip, "no entry is signed";
     NO_TRUST = "no-trust", Skip, "no usable trust file was given";
@@ -40,6 +41,10 @@ gaps! {
     STRAY_VALIDITY = "stray-validity", Counted, "validity fields outside a header, table or list item";
     NO_DOCUMENT = "no-document", Counted, "given paths that hold no document";
     SUBMODULE = "submodule", Counted, "submodules and nested repositories";
+    EXCLUDED = "excluded", Counted, "documents that the policy excludes";
+    IGNORED = "ignored", Counted, "findings that the policy ignores";
+    FOREIGN_LINK = "foreign-link", Counted, "links that leave the workspace, or enter a submodule or dependency folder";
+    TEMPLATE_LINK = "template-link", Counted, "links to nothing that are placeholders, or stand in a template";
     FOREIGN_IMPORT = "foreign-import", Counted, "imports of files that are not documents, or lie outside the workspace";
     FOREIGN_SYMLINK = "foreign-symlink", Counted, "symlinks that lead to no document or folder in the workspace";
 }

@@ -3,10 +3,11 @@
 
 use expect_test::expect_file;
 
-use crate::finding::Code;
+use crate::finding::{Code, Severity};
 use crate::gap;
 use crate::ledger::{admit::Verdict, entry::KINDS, proposal::Proposal};
 use crate::location::{self, Kind, LOCATIONS, Place};
+use crate::manual;
 use crate::report::PROTOCOL_VERSION;
 use crate::rules::RULES;
 use crate::state::{STATE_CHECKS, SURFACES, State};
@@ -25,9 +26,13 @@ fn python_registry() {
     let severities = |codes: &[&Code]| {
         lines(codes, |code| format!("        {:?}: {:?},", code.name, code.severity.name()))
     };
-    let invariants = lines(RULES, |rule| {
-        format!("    {:?}: ({:?}, {{\n{}    }}),", rule.id, rule.title, severities(rule.codes))
+    let [invariants, change_rules] = [false, true].map(|about_change| {
+        lines(RULES.iter().filter(|rule| rule.is_about_change() == about_change), |rule| {
+            format!("    {:?}: ({:?}, {{\n{}    }}),", rule.id, rule.title, severities(rule.codes))
+        })
     });
+    let denied = manual::codes().filter(|(_, code)| code.denied_when_new);
+    let denied = lines(denied, |(_, code)| format!("    {:?},", code.name));
     let checks = |checks: &[(&str, &[&Code])]| {
         lines(checks, |(name, codes)| format!("    {name:?}: {{\n{}    }},", severities(codes)))
     };
@@ -54,6 +59,14 @@ PROTOCOL_VERSION = {PROTOCOL_VERSION}
 # Each invariant's title, and the severity of each code that it reports.
 INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {{
 {invariants}}}
+
+# The same for the rules that compare a base with a head.
+CHANGE_RULES: dict[str, tuple[str, dict[str, str]]] = {{
+{change_rules}}}
+
+# The warnings that deny when a change introduces them, unless a policy names others.
+DENIED_WHEN_NEW = (
+{denied})
 
 # The severity of each code that a surface reports.
 SURFACES: dict[str, dict[str, str]] = {{
@@ -109,8 +122,20 @@ fn code_table(codes: &[&Code]) -> String {
 
 #[test]
 fn rule_reference() {
-    let rules =
-        lines(RULES, |rule| format!("## {} {}\n\n{}", rule.id, rule.title, code_table(rule.codes)));
+    let overview = lines(RULES, |rule| {
+        let listed = |severities: &[Severity]| {
+            let codes = rule.codes.iter().filter(|code| severities.contains(&code.severity));
+            let star = |code: &Code| if code.denied_when_new { "\\*" } else { "" };
+            codes
+                .map(|code| format!("[`{0}`](#{0}){1}", code.name, star(code)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let (failures, others) =
+            (listed(&[Severity::Fail]), listed(&[Severity::Warn, Severity::Note]));
+        format!("| {} {} | {failures} | {others} |", rule.id, rule.title)
+    });
+    let rules = lines(RULES, |rule| manual::of_rule(rule));
     let surfaces = lines(SURFACES.iter().chain(STATE_CHECKS), |(name, codes)| {
         format!("### {name}\n\n{}", code_table(codes))
     });
@@ -127,8 +152,15 @@ fn rule_reference() {
 
 # Rules
 
-A `fail` is never right, and always denies. A warning denies under `--strict`; one marked \* also denies in
-`memory-ci check --base` when the change introduces it. A code never changes its meaning.
+A `fail` is never right, and always denies. A warning denies under `--strict`. One marked \* also denies when a change
+introduces it, in `memory-ci check --base` and under policy schema 2. A code never changes its meaning, and
+`memory-ci explain CODE` prints its entry.
+
+| Rule | Fails | Warns or notes |
+| --- | --- | --- |
+{overview}
+The CHG rules need a base. In the examples, *Given* is the base, and *Bad* and *Good* are two changes to it, judged on
+15 June 2030. The tests run every one.
 
 {rules}## Surfaces
 

@@ -19,6 +19,8 @@ pub const AGENT_FILE_NAMES: &[&str] = &[
     ".windsurfrules",
 ];
 
+const DECISION_FOLDERS: &[&str] = &["adr", "adrs", "decisions"];
+
 pub const BUILD_FILE_NAMES: &[&str] = &["gnumakefile", "makefile", "package.json"];
 pub const BUILD_FILE_SUFFIXES: &[&str] = &[".mk"];
 
@@ -87,7 +89,7 @@ pub(crate) const LOCATIONS: &[(Place, Kind)] = &[
     ),
     (Place::Named(AGENT_FILE_NAMES), Kind::Instruction),
     (Place::Named(&["MEMORY.md"]), Kind::Note),
-    (Place::Under(&["adr", "adrs", "decisions"]), Kind::Decision),
+    (Place::Under(DECISION_FOLDERS), Kind::Decision),
     (Place::Under(&[".context/state"]), Kind::Volatile),
     (
         Place::NamedUnder(&["activeContext.md", "progress.md", "tasks.md"], "memory-bank"),
@@ -134,12 +136,12 @@ impl Place {
     }
 }
 
-fn is_named(path: &RepoPath, names: &[&str]) -> bool {
+pub(crate) fn is_named(path: &RepoPath, names: &[&str]) -> bool {
     let name = path.name();
     names.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
-fn is_under(path: &RepoPath, run: &str) -> bool {
+pub(crate) fn is_under(path: &RepoPath, run: &str) -> bool {
     let (folders, run) = (path.parent().as_bytes(), run.as_bytes());
     let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'/', folders).map(|at| at + 1));
     starts.any(|start| {
@@ -147,6 +149,10 @@ fn is_under(path: &RepoPath, run: &str) -> bool {
         folders.get(start..end).is_some_and(|found| found.eq_ignore_ascii_case(run))
             && folders.get(end).is_none_or(|&next| next == b'/')
     })
+}
+
+pub(crate) fn has_date(name: &str) -> bool {
+    name.char_indices().any(|(at, _)| starts_with_date(&name[at..]))
 }
 
 fn starts_with_date(name: &str) -> bool {
@@ -172,6 +178,48 @@ pub fn is_document(path: &RepoPath) -> bool {
 /// The kind of memory kept at `path`, if agents keep any there.
 pub fn kind(path: &RepoPath) -> Option<Kind> {
     LOCATIONS.iter().find(|(place, _)| place.matches(path)).map(|&(_, kind)| kind)
+}
+
+/// Whether a folder at `path` is, or leads straight to, a place where agents keep memory.
+pub fn holds_memory(folder: &RepoPath) -> bool {
+    let starts_a_place = |run: &&str| {
+        run.split('/').next().is_some_and(|first| first.eq_ignore_ascii_case(folder.name()))
+    };
+    kind(&RepoPath::from_escaped(&format!("{}/any.md", folder.as_str()))).is_some()
+        || LOCATIONS.iter().any(
+            |(place, _)| matches!(place, Place::Under(runs) if runs.iter().any(starts_a_place)),
+        )
+}
+
+pub(crate) fn in_decision_folder(path: &RepoPath) -> bool {
+    path.folders()
+        .any(|folder| DECISION_FOLDERS.iter().any(|name| folder.eq_ignore_ascii_case(name)))
+}
+
+pub fn is_build_file(path: &RepoPath) -> bool {
+    is_named(path, BUILD_FILE_NAMES) || has_suffix(path, BUILD_FILE_SUFFIXES)
+}
+
+/// Whether a document is meant to be copied elsewhere and filled in.
+pub(crate) fn is_template(path: &RepoPath) -> bool {
+    let is_folder = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        matches!(name.trim_start_matches(|c: char| !c.is_alphabetic()), "template" | "templates")
+    };
+    let mut words = path.stem().split(|c: char| !c.is_alphabetic());
+    words.any(|word| word.eq_ignore_ascii_case("template")) || path.folders().any(is_folder)
+}
+
+/// The folder from which an agent's own rules, commands and skills name files: the one that holds
+/// its dot folder. Files that are loaded as memory name them from where they lie instead.
+pub(crate) fn project_of(path: &RepoPath) -> Option<&str> {
+    let dotted = path.ancestors().filter_map(|folder| {
+        let (above, name) = folder.rsplit_once('/').unwrap_or(("", folder));
+        name.starts_with('.').then_some(above)
+    });
+    let is_memory =
+        is_named(path, &["AGENTS.md", "CLAUDE.md", "GEMINI.md"]) || is_under(path, ".claude/rules");
+    dotted.last().filter(|_| !is_memory && kind(path) == Some(Kind::Instruction))
 }
 
 pub fn is_dependency_folder(name: &str) -> bool {

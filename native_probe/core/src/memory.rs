@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use crate::build_file::BuildFile;
 use crate::document::Document;
 use crate::document::inline::Mention;
 use crate::location::{self, Kind};
-use crate::path::RepoPath;
+use crate::path::{self, RepoPath};
 use crate::tree::{Node, Target, Tree};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,8 @@ pub struct Memory {
     pub unreadable: BTreeMap<RepoPath, String>,
     /// Files in dependency folders that were read only because something leads to them.
     pub borrowed: HashSet<RepoPath>,
+    /// What each Makefile and package.json can run. Only a comparison reads them.
+    pub build_files: BTreeMap<RepoPath, BuildFile>,
 }
 
 impl Memory {
@@ -44,9 +47,17 @@ impl Memory {
 
     /// Where an `@word` in `document` leads.
     pub fn import_target(&self, document: &Document, mention: &Mention) -> Target {
-        match mention.word.split('#').next().unwrap_or_default() {
-            home if home.starts_with("~/") => Target::Outside,
-            word => self.tree.resolve(document.path.parent(), &word.into()),
+        self.import(document, mention.path())
+    }
+
+    pub(crate) fn import(&self, document: &Document, path: &str) -> Target {
+        if path.starts_with("~/") {
+            return Target::Outside;
+        }
+        match self.tree.follow(document.path.parent(), &path.into()) {
+            Target::Missing => location::project_of(&document.path)
+                .map_or(Target::Missing, |project| self.tree.follow(project, &path.into())),
+            found => found,
         }
     }
 
@@ -73,6 +84,28 @@ impl Memory {
     /// The kind of each path where agents keep memory: by its own name, by that of a symlink to
     /// it, or because an instruction file imports it.
     pub fn agent_files(&self) -> BTreeMap<RepoPath, Kind> {
+        let mut kinds = self.named_files();
+        for document in self.instructions(&kinds) {
+            kinds.entry(document.path.clone()).or_insert(Kind::Instruction);
+            let imported = document
+                .body
+                .mentions
+                .iter()
+                .filter_map(|mention| path::joined(document.path.parent(), mention.path()));
+            for link in
+                imported.filter(|path| matches!(self.tree.get(path), Some(Node::Symlink(_))))
+            {
+                kinds.entry(RepoPath::from_escaped(&link)).or_insert(Kind::Instruction);
+            }
+        }
+        for document in self.documents().filter(|document| document.header.has_validity()) {
+            kinds.entry(document.path.clone()).or_insert(Kind::Note);
+        }
+        kinds
+    }
+
+    /// Those of [`Self::agent_files`] that an agent finds by name.
+    pub(crate) fn named_files(&self) -> BTreeMap<RepoPath, Kind> {
         let mut kinds = BTreeMap::new();
         let mut links = Vec::new();
         for (path, node) in self.tree.iter() {
@@ -87,12 +120,6 @@ impl Memory {
             if let Some(kind) = location::kind(&alias).filter(|_| location::is_document(&alias)) {
                 kinds.entry(file).or_insert(kind);
             }
-        }
-        for document in self.instructions(&kinds) {
-            kinds.entry(document.path.clone()).or_insert(Kind::Instruction);
-        }
-        for document in self.documents().filter(|document| document.header.has_validity()) {
-            kinds.entry(document.path.clone()).or_insert(Kind::Note);
         }
         kinds
     }
@@ -119,6 +146,14 @@ impl Memory {
 
     pub fn document(&self, path: &RepoPath) -> Option<&Document> {
         self.documents.get(path).map(Arc::as_ref)
+    }
+
+    /// The document that an agent reads when it opens `path`, which may be a symlink.
+    pub(crate) fn opened(&self, path: &RepoPath) -> Option<&Document> {
+        match self.tree.resolve("", path) {
+            Target::File(file) => self.document(&file),
+            _ => None,
+        }
     }
 
     /// A document, unless it belongs to a dependency.

@@ -74,6 +74,24 @@ impl RepoPath {
         self.0.rsplit_once('/').map_or("", |(parent, _)| parent)
     }
 
+    /// The paths of the folders that hold this one, from its parent up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = &str> {
+        self.0.rmatch_indices('/').map(|(at, _)| &self.0[..at]).chain([""])
+    }
+
+    /// How a document in `folder` would name this path.
+    pub fn seen_from(&self, folder: &str) -> String {
+        let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+        let shared = self.folders().zip(&from).take_while(|(one, other)| one == *other).count();
+        let up = std::iter::repeat_n("..", from.len() - shared);
+        up.chain(self.parts().skip(shared)).collect::<Vec<_>>().join("/")
+    }
+
+    /// What follows the last dot of the name.
+    pub fn extension(&self) -> Option<&str> {
+        self.name().get(self.stem().len() + 1..)
+    }
+
     pub fn name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
@@ -112,6 +130,19 @@ impl RepoPath {
     pub fn from_escaped(path: &str) -> Self {
         Self(path.into())
     }
+}
+
+/// `reference` from `folder` with its dots taken at their word; `None` if that leaves the root.
+pub fn joined(folder: &str, reference: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(reference.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            part => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
 }
 
 impl From<&str> for RepoPath {

@@ -75,6 +75,11 @@ pub struct Detail {
     /// Present when there is a base to compare with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// Present when the caller has accepted this warning.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
+    #[serde(skip)]
+    pub mark: Option<String>,
 }
 
 fn code_name<S: serde::Serializer>(code: &&Code, serializer: S) -> Result<S::Ok, S::Error> {
@@ -142,6 +147,8 @@ impl Outcome {
                 related: finding.related,
                 fingerprint,
                 change: None,
+                accepted: false,
+                mark: finding.mark,
             });
         (
             Aggregate { status, reasons: counts.keys().copied().collect(), counts, fingerprint },
@@ -153,7 +160,10 @@ impl Outcome {
 /// Orders details for a reader, new and failing ones first, and keeps `limit` of each check.
 /// Returns how many were dropped.
 pub(crate) fn arrange(details: &mut Vec<Detail>, limit: usize) -> usize {
-    details.sort_by(|a, b| (a.change, a.severity, &a.place).cmp(&(b.change, b.severity, &b.place)));
+    let rank = |detail: &Detail| {
+        (detail.change, detail.severity, detail.accepted, !detail.code.denied_when_new)
+    };
+    details.sort_by(|a, b| (rank(a), &a.place).cmp(&(rank(b), &b.place)));
     let all = details.len();
     let mut listed: HashMap<&str, usize> = HashMap::new();
     details.retain(|detail| {

@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::globs::Globs;
 use crate::location::{self, Kind};
 use crate::memory::Memory;
 use crate::path::RepoPath;
+use crate::vault::Vaults;
 
 /// The folders that mark a workspace as a vault of notes.
 const VAULT_FOLDERS: [&str; 2] = [".obsidian", "logseq"];
@@ -27,6 +29,10 @@ pub struct Selection {
     pub extent: Extent,
     /// If there are any, the scope is every document at or below them.
     pub paths: Vec<RepoPath>,
+    /// Further documents, besides those of `extent`.
+    pub include: Globs,
+    /// Documents that take part in no rule, except as the target of a link.
+    pub exclude: Globs,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +40,7 @@ pub struct Scope<'a> {
     selection: &'a Selection,
     everything: bool,
     pub(crate) kinds: BTreeMap<RepoPath, Kind>,
+    pub(crate) vaults: Vaults,
 }
 
 impl<'a> Scope<'a> {
@@ -47,7 +54,7 @@ impl<'a> Scope<'a> {
                     || VAULT_FOLDERS.iter().any(|folder| memory.tree.has_folder(folder))
             }
         };
-        Self { selection, everything, kinds }
+        Self { selection, everything, kinds, vaults: Vaults::find(&memory.tree) }
     }
 
     /// Adds what `other` covers. `here` gives the path that one of its files has on this side.
@@ -63,11 +70,24 @@ impl<'a> Scope<'a> {
     }
 
     pub fn covers(&self, path: &RepoPath) -> bool {
+        self.chooses(path) && !self.excludes(path)
+    }
+
+    /// Whether a document would be in scope if nothing were excluded.
+    pub fn chooses(&self, path: &RepoPath) -> bool {
         if self.selection.paths.is_empty() {
-            self.everything || self.kinds.contains_key(path)
+            self.everything || self.kinds.contains_key(path) || self.selection.include.matches(path)
         } else {
             self.selection.paths.iter().any(|chosen| path.is_within(chosen.as_str()))
         }
+    }
+
+    pub fn excludes(&self, path: &RepoPath) -> bool {
+        self.selection.exclude.matches(path)
+    }
+
+    pub fn kind(&self, path: &RepoPath) -> Option<Kind> {
+        self.kinds.get(path).copied()
     }
 
     /// Whether a document in scope could lie below `folder`, whose contents are not known.
@@ -81,12 +101,14 @@ impl<'a> Scope<'a> {
 
     /// Whether a symlink stands where documents in scope would.
     pub fn covers_link(&self, link: &RepoPath) -> bool {
-        let as_folder = RepoPath::from_escaped(&format!("{}/any.md", link.as_str()));
-        if location::is_document(link) {
-            self.covers(link)
-        } else {
-            self.reaches_into(link) && (self.everything || location::kind(&as_folder).is_some())
+        let inside = RepoPath::from_escaped(&format!("{}/any.md", link.as_str()));
+        if location::is_document(link) || self.kinds.contains_key(link) {
+            return self.covers(link);
         }
+        let is_chosen = self.everything
+            || location::holds_memory(link)
+            || self.selection.include.matches(&inside);
+        is_chosen && self.reaches_into(link) && !self.excludes(link) && !self.excludes(&inside)
     }
 
     /// The scope in words.
@@ -105,7 +127,7 @@ mod tests {
 
     fn covered(files: &[(&str, &str)]) -> Vec<String> {
         let (memory, selection) =
-            (Memory::of(files), Selection { extent: Extent::Auto, paths: Vec::new() });
+            (Memory::of(files), Selection { extent: Extent::Auto, ..Selection::default() });
         let scope = Scope::new(&memory, &selection);
         memory.documents.keys().filter(|path| scope.covers(path)).map(RepoPath::to_string).collect()
     }

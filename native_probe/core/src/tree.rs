@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::location;
 use crate::path::RepoPath;
 
@@ -68,10 +70,48 @@ impl Tree {
         self.below(folder).next().is_some()
     }
 
+    /// The paths that sort next to `path`, which include its nearest siblings.
+    pub(crate) fn around<'a>(
+        &'a self,
+        path: &str,
+        each_side: usize,
+    ) -> impl Iterator<Item = &'a RepoPath> + use<'a> {
+        let before = self.0.range::<str, _>((Bound::Unbounded, Bound::Excluded(path))).rev();
+        let after = self.0.range::<str, _>((Bound::Included(path), Bound::Unbounded));
+        before.take(each_side).chain(after.take(each_side)).map(|(path, _)| path)
+    }
+
+    /// The usual case in one look-up: a reference that only climbs and then only descends.
+    fn plain_file(&self, mut folder: &str, mut reference: &str) -> Option<&RepoPath> {
+        while let Some(rest) = reference.strip_prefix("../").filter(|_| !folder.is_empty()) {
+            (folder, reference) = (folder.rsplit_once('/').map_or("", |(above, _)| above), rest);
+        }
+        let path = [folder, if folder.is_empty() { "" } else { "/" }, reference].concat();
+        self.0
+            .get_key_value(path.as_str())
+            .filter(|(_, node)| **node == Node::File)
+            .map(|(path, _)| path)
+    }
+
+    /// Like [`Self::resolve`], but an accented name matches in either Unicode form, as on macOS.
+    pub fn follow(&self, folder: &str, reference: &RepoPath) -> Target {
+        let (found, written) = (self.resolve(folder, reference), reference.as_str());
+        if found != Target::Missing || written.is_ascii() {
+            return found;
+        }
+        let forms: [String; 2] = [written.nfc().collect(), written.nfd().collect()];
+        let mut targets =
+            forms.iter().map(|form| self.resolve(folder, &RepoPath::from_escaped(form)));
+        targets.find(|target| *target != Target::Missing).unwrap_or(found)
+    }
+
     /// Follows `reference` from `folder` as the kernel would, within the listing.
     pub fn resolve(&self, folder: &str, reference: &RepoPath) -> Target {
         if reference.as_str().starts_with('/') {
             return Target::Outside;
+        }
+        if let Some(file) = self.plain_file(folder, reference.as_str()) {
+            return Target::File(file.clone());
         }
         let mut at = folder.to_owned();
         let mut ahead: Vec<&str> = reference.parts().rev().collect();

@@ -1,11 +1,13 @@
 //! Runs the rules on one workspace, or on a base and a head, and gives the result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::compare::{self, Renames};
+use crate::digest::Digest;
+use crate::fact::date::Moment;
 use crate::finding::{Outcome, Severity};
 use crate::gap::{self, Effect};
 use crate::index::Index;
@@ -13,8 +15,9 @@ use crate::ledger::Ledger;
 use crate::location;
 use crate::memory::Memory;
 use crate::path::RepoPath;
+use crate::policy::Policy;
 use crate::report::{self, Aggregate, Change, Detail, PROTOCOL_VERSION};
-use crate::rules::{RULES, Subject};
+use crate::rules::{Comparison, RULES, Run, Subject};
 use crate::scope::{Scope, Selection};
 use crate::state;
 use crate::tree::{Node, Target};
@@ -22,29 +25,22 @@ use crate::tree::{Node, Target};
 #[derive(Clone, Debug)]
 pub struct Options {
     pub selection: Selection,
+    pub policy: Policy,
     pub deep: bool,
-    /// Whether any warning denies.
-    pub strict: bool,
+    pub now: Moment,
     /// How many findings of each invariant to list.
     pub details: usize,
-    /// Whether to read the index.
-    pub index: bool,
+    pub index: IndexUse,
     /// Whether to check that the ledger is consistent.
     pub ledger: bool,
 }
 
-/// The defaults of `syn verify`.
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            selection: Selection::default(),
-            deep: false,
-            strict: false,
-            details: report::DEFAULT_DETAILS,
-            index: true,
-            ledger: false,
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IndexUse {
+    Ignore,
+    Read,
+    /// Build it first. Only a snapshot allows this, since verifying never writes to a workspace.
+    Rebuild,
 }
 
 /// A workspace, with its ledger if that is to be checked too.
@@ -68,6 +64,10 @@ pub struct Verification {
     pub coverage: Coverage,
     /// `coverage.unassessed` by cause.
     pub not_assessed: BTreeMap<&'static str, usize>,
+    /// With a base: how many warnings of each code are new and not accepted.
+    pub new: Option<BTreeMap<&'static str, usize>>,
+    /// Those of the caller's fingerprints that matched a warning.
+    pub accepted: BTreeSet<Digest>,
     /// The scope in words.
     #[serde(skip)]
     pub scope: &'static str,
@@ -84,95 +84,134 @@ pub struct Coverage {
     pub unassessed: usize,
 }
 
-impl Options {
-    /// Whether this finding alone makes the result a denial.
-    pub fn denies(&self, detail: &Detail) -> bool {
-        match detail.severity {
-            Severity::Fail => true,
-            Severity::Warn => {
-                self.strict || (detail.code.denied_when_new && detail.change == Some(Change::New))
-            }
-            Severity::Note => false,
-        }
-    }
-}
-
 /// The outcome of each check, by its name.
 type Outcomes = BTreeMap<&'static str, Outcome>;
+/// Whether each of a check's findings is new. A check that is left out has only new ones.
+type Labels = BTreeMap<&'static str, Vec<Change>>;
 
 pub fn verify(side: Side, options: &Options) -> Verification {
     let scope = Scope::new(side.memory, &options.selection);
     let subject = subject(side, &scope, options);
-    conclude(&subject, run(&subject, side.ledger, None), options, |_, _| None)
+    let mut outcomes = invariants(&subject, options, |_| true);
+    outcomes.extend(consistency(&subject, side.ledger, None));
+    conclude(&subject, outcomes, None, options)
 }
 
-/// Verifies the head, and labels each finding by whether the base had it.
+/// Verifies the head, labels each finding by whether the base had it, and runs the change rules.
 pub fn diff(base: Side, head: Side, options: &Options) -> Verification {
     let renames = Renames::find(base.memory, head.memory);
-    let mut base_scope = Scope::new(base.memory, &options.selection);
-    let mut head_scope = Scope::new(head.memory, &options.selection);
+    let scope = |side: Side| Scope::new(side.memory, &options.selection);
+    let (mut base_scope, mut head_scope) = rayon::join(|| scope(base), || scope(head));
     head_scope.widen(&base_scope, |path| renames.in_head(path));
     base_scope.widen(&head_scope, |path| renames.in_base(path));
-
+    head_scope.vaults.confirm(&base_scope.vaults, base.memory);
+    base_scope.vaults = head_scope.vaults.clone();
     let (of_base, of_head) =
         (subject(base, &base_scope, options), subject(head, &head_scope, options));
-    let (before, after) = rayon::join(
-        || run(&of_base, base.ledger, None),
-        || run(&of_head, head.ledger, base.ledger),
-    );
-    conclude(&of_head, after, options, |check, outcome| {
-        let old = before.get(check).map_or(&[][..], |outcome| &outcome.findings);
-        Some(compare::label((base.memory, old), (head.memory, &outcome.findings), &renames))
-    })
+
+    let comparison = Comparison::new(&of_base, &of_head, &renames);
+    let changes = || {
+        let rules = RULES.par_iter().filter_map(|rule| match rule.run {
+            Run::Change(run) => Some((rule.id, options.policy.filter(run(&comparison)).sorted())),
+            Run::Invariant(_) => None,
+        });
+        rules.collect::<Outcomes>()
+    };
+    let (mut after, changes) = rayon::join(|| invariants(&of_head, options, |_| true), changes);
+    after.extend(consistency(&of_head, head.ledger, base.ledger));
+
+    // The base is asked only about what the head has.
+    let mut before = invariants(&of_base, options, |id| !after[id].findings.is_empty());
+    before.extend(consistency(&of_base, base.ledger, None));
+    let labels = before.iter().filter_map(|(&check, old)| {
+        let new = (head.memory, &after.get(check)?.findings[..]);
+        Some((check, compare::label((base.memory, &old.findings), new, &renames)))
+    });
+    let labels = labels.collect();
+    after.extend(changes);
+    conclude(&of_head, after, Some(labels), options)
+}
+
+/// The same when only the base's ledger could be read: every finding is new.
+pub fn diff_without_base(base: Option<&Ledger>, head: Side, options: &Options) -> Verification {
+    let scope = Scope::new(head.memory, &options.selection);
+    let subject = subject(head, &scope, options);
+    let mut outcomes = invariants(&subject, options, |_| true);
+    outcomes.extend(consistency(&subject, head.ledger, base));
+    let changes = RULES.iter().filter(|rule| rule.is_about_change());
+    outcomes.extend(changes.map(|rule| (rule.id, Outcome::skipped(&gap::NO_BASE))));
+    conclude(&subject, outcomes, Some(Labels::new()), options)
 }
 
 fn subject<'a>(side: Side<'a>, scope: &'a Scope, options: &Options) -> Subject<'a> {
-    Subject { memory: side.memory, index: side.index, scope, deep: options.deep }
+    Subject::new(side.memory, side.index, scope, options.deep, options.now)
 }
 
-fn run(subject: &Subject, ledger: Option<&Ledger>, base: Option<&Ledger>) -> Outcomes {
-    let mut outcomes: Outcomes =
-        RULES.par_iter().map(|rule| (rule.id, (rule.run)(subject).sorted())).collect();
-    for (check, mut outcome) in
-        ledger.into_iter().flat_map(|ledger| state::consistency(ledger, subject.memory, base))
-    {
+fn invariants(
+    subject: &Subject,
+    options: &Options,
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Outcomes {
+    let outcomes = RULES.par_iter().filter_map(|rule| match rule.run {
+        Run::Invariant(run) if wanted(rule.id) => {
+            Some((rule.id, options.policy.filter(run(subject)).sorted()))
+        }
+        _ => None,
+    });
+    outcomes.collect()
+}
+
+fn consistency(subject: &Subject, ledger: Option<&Ledger>, base: Option<&Ledger>) -> Outcomes {
+    let checks =
+        ledger.into_iter().flat_map(|ledger| state::consistency(ledger, subject.memory, base));
+    let outcomes = checks.map(|(check, mut outcome)| {
         outcome.findings.retain(|finding| {
             !location::is_document(&finding.place.path)
                 || subject.scope.reaches_into(&finding.place.path)
         });
-        outcomes.insert(check, outcome.sorted());
-    }
-    outcomes
+        (check, outcome.sorted())
+    });
+    outcomes.collect()
 }
 
 fn conclude(
     subject: &Subject,
     outcomes: Outcomes,
+    labels: Option<Labels>,
     options: &Options,
-    label: impl Fn(&str, &Outcome) -> Option<Vec<Change>>,
 ) -> Verification {
-    let mut gaps = beyond_the_workspace(subject).gaps;
-    let (mut checks, mut findings, mut totals) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
+    let mut left_out = beyond_the_workspace(subject);
+    let (mut checks, mut findings) = (BTreeMap::new(), Vec::new());
     for (check, outcome) in outcomes {
-        gaps.extend(outcome.gaps.iter().filter(|(gap, _)| gap.effect != Effect::Skip));
-        let labels = label(check, &outcome).unwrap_or_default();
+        for (gap, &count) in outcome.gaps.iter().filter(|(gap, _)| gap.effect != Effect::Skip) {
+            left_out.leave_out(gap, count);
+        }
         let (aggregate, mut details) = outcome.summarise(check);
-        for (detail, change) in details.iter_mut().zip(labels) {
-            detail.change = Some(change);
+        for (at, detail) in details.iter_mut().enumerate() {
+            detail.change = labels
+                .as_ref()
+                .map(|labels| labels.get(check).map_or(Change::New, |labels| labels[at]));
+            detail.accepted = options.policy.accepts(detail);
         }
         checks.insert(check, aggregate);
         findings.extend(details);
     }
-    findings.iter().for_each(|detail| *totals.entry(detail.severity).or_default() += 1);
-    let ok = !findings.iter().any(|detail| options.denies(detail));
+    let (mut totals, mut new, mut accepted) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
+    for detail in &findings {
+        *totals.entry(detail.severity).or_default() += 1;
+        if detail.accepted {
+            accepted.insert(detail.fingerprint);
+        } else if detail.severity == Severity::Warn && detail.change == Some(Change::New) {
+            *new.entry(detail.code.name).or_default() += 1;
+        }
+    }
+    let ok = !findings.iter().any(|detail| options.policy.denies(detail));
     let omitted = report::arrange(&mut findings, options.details);
     let coverage = Coverage {
         documents: subject.documents().count(),
         facts: subject.documents().map(|document| document.facts.len()).sum(),
-        unassessed: gaps.values().sum(),
+        unassessed: left_out.gaps.values().sum(),
     };
-    let not_assessed = gaps.into_iter().map(|(gap, count)| (gap.name, count)).collect();
-    let scope = subject.scope.describe();
     Verification {
         version: PROTOCOL_VERSION,
         ok,
@@ -180,8 +219,10 @@ fn conclude(
         omitted,
         checks,
         coverage,
-        not_assessed,
-        scope,
+        not_assessed: left_out.gaps.into_iter().map(|(gap, count)| (gap.name, count)).collect(),
+        new: labels.map(|_| new),
+        accepted,
+        scope: subject.scope.describe(),
         totals,
     }
 }
@@ -201,6 +242,9 @@ fn beyond_the_workspace(subject: &Subject) -> Outcome {
         &gap::NO_DOCUMENT,
         scope.paths().iter().filter(|path| !holds_documents(path)).count(),
     );
+    let excluded =
+        memory.documents.keys().filter(|path| scope.excludes(path) && scope.chooses(path));
+    outcome.leave_out(&gap::EXCLUDED, excluded.count());
     for (path, node) in memory.tree.iter() {
         match node {
             Node::Submodule if scope.reaches_into(path) => outcome.leave_out(&gap::SUBMODULE, 1),

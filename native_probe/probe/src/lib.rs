@@ -6,6 +6,7 @@
 mod arguments;
 mod isolation;
 mod operations;
+mod outline;
 mod response;
 
 #[cfg(test)]

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use syn_core::policy::Policy;
 use syn_core::report::DEFAULT_DETAILS;
 use syn_core::scope::{Extent, Selection};
 use syn_core::state::{Evidence, Profile, Witnesses};
-use syn_core::verify::Options;
+use syn_core::verify::{IndexUse, Options};
 
 use crate::arguments::{self, Bytes, Path};
+use crate::outline::Outline;
 use crate::response::Failure;
 
 #[derive(Deserialize)]
@@ -16,6 +18,7 @@ enum Request {
     Verify(Verify),
     State(State),
     Admit(Admit),
+    Outline(Outline),
 }
 
 pub fn answer(request: &[u8]) -> Result<Value, Failure> {
@@ -25,6 +28,7 @@ pub fn answer(request: &[u8]) -> Result<Value, Failure> {
         Request::Verify(verify) => json(verify.run()?),
         Request::State(state) => json(state.run()?),
         Request::Admit(admit) => json(admit.run()?),
+        Request::Outline(outline) => outline.run(),
     }
 }
 
@@ -47,6 +51,7 @@ struct Verify {
     /// `null` is no limit.
     #[serde(default = "default_details")]
     details: Option<usize>,
+    now: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,10 +70,11 @@ impl Verify {
     fn run(self) -> Result<impl Serialize, Failure> {
         let paths = self.paths.into_iter().map(Path::in_workspace).collect::<Result<_, _>>()?;
         let options = Options {
-            selection: Selection { extent: self.scope, paths },
+            selection: Selection { extent: self.scope, paths, ..Selection::default() },
+            now: arguments::now(self.now)?,
             deep: self.deep.unwrap_or(true),
-            strict: self.strict.unwrap_or(false),
-            index: self.index.unwrap_or(true),
+            policy: Policy { strict: self.strict.unwrap_or(false), ..Policy::default() },
+            index: if self.index == Some(false) { IndexUse::Ignore } else { IndexUse::Read },
             ledger: self.ledger.unwrap_or(false),
             details: self.details.unwrap_or(usize::MAX),
         };

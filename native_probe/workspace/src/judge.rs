@@ -19,7 +19,7 @@ use syn_core::location;
 use syn_core::memory::Memory;
 use syn_core::path::RepoPath;
 use syn_core::state::{self, Evidence, Profile, State};
-use syn_core::verify::{self, Options, Side, Verification};
+use syn_core::verify::{self, IndexUse, Options, Side, Verification};
 
 use crate::git::Git;
 use crate::{Error, Workspace, index};
@@ -31,6 +31,13 @@ pub fn read_input(what: &'static str, path: &Path) -> Result<Vec<u8>, Error> {
     let read =
         File::open(path).and_then(|file| file.take(MAX_ENTRY_BYTES + 1).read_to_end(&mut bytes));
     read.map(|_| bytes).map_err(|source| Error::Input { what, path: path.into(), source })
+}
+
+/// A verification, with the documents that it is about.
+pub struct Examined {
+    pub verification: Verification,
+    pub head: Memory,
+    pub base: Option<Memory>,
 }
 
 /// One side of a verification.
@@ -48,32 +55,54 @@ impl Loaded {
 
 impl Workspace {
     pub fn verify(&self, options: &Options) -> Result<Verification, Error> {
-        Ok(self.examine(options, None)?.0)
+        Ok(self.examine(options, None)?.verification)
     }
 
     /// Verifies, against a base if there is one, and also gives the documents for showing findings.
-    pub fn examine(
-        &self,
-        options: &Options,
-        base: Option<&Self>,
-    ) -> Result<(Verification, Memory), Error> {
-        let base = base.map(|base| base.load(options, None)).transpose()?;
-        let head = self.load(options, base.as_ref().map(|base| &base.memory))?;
-        let verification = match &base {
-            Some(base) => verify::diff(base.side(), head.side(), options),
+    pub fn examine(&self, options: &Options, base: Option<&Self>) -> Result<Examined, Error> {
+        let mut base = base.map(|source| (source.load(options, None), source));
+        let mut head = self.load(options, base.as_ref().map(|(base, _)| &base.memory));
+        head.index = self.index(options.index, &head.memory)?;
+        let verification = match &mut base {
+            Some((base, source)) => {
+                // An index that was just built has no fault for the base to excuse.
+                if options.index == IndexUse::Read {
+                    base.index = index::read(source)?;
+                }
+                source.read_build_files(&mut base.memory);
+                self.read_build_files(&mut head.memory);
+                verify::diff(base.side(), head.side(), options)
+            }
             None => verify::verify(head.side(), options),
         };
-        Ok((verification, head.memory))
+        Ok(Examined { verification, head: head.memory, base: base.map(|(base, _)| base.memory) })
     }
 
-    fn load(&self, options: &Options, base: Option<&Memory>) -> Result<Loaded, Error> {
+    /// Verifies against a base of which only the ledger could be read.
+    pub fn examine_without(&self, options: &Options, base: &Self) -> Result<Examined, Error> {
+        let (mut head, ledger) = (self.load(options, None), options.ledger.then(|| base.ledger()));
+        head.index = self.index(options.index, &head.memory)?;
+        let verification = verify::diff_without_base(ledger.as_ref(), head.side(), options);
+        Ok(Examined { verification, head: head.memory, base: None })
+    }
+
+    fn load(&self, options: &Options, base: Option<&Memory>) -> Loaded {
         let ledger = options.ledger.then(|| self.ledger());
         let of_base = base.iter().flat_map(|base| base.tree.iter().map(|(path, _)| path));
         let known = ledger.iter().flat_map(Ledger::journaled_paths).chain(&options.selection.paths);
         let mut memory = self.memory(known, base);
         self.borrow(of_base.filter(|path| location::in_dependency_folder(path)), &mut memory, base);
-        let index = if options.index { index::read(self)? } else { Index::Absent };
-        Ok(Loaded { memory, index, ledger })
+        Loaded { memory, index: Index::Absent, ledger }
+    }
+
+    fn index(&self, how: IndexUse, memory: &Memory) -> Result<Index, Error> {
+        match how {
+            IndexUse::Ignore => Ok(Index::Absent),
+            IndexUse::Rebuild if self.root().is_none() => {
+                index::write(self, memory).and_then(|()| index::read(self))
+            }
+            IndexUse::Read | IndexUse::Rebuild => index::read(self),
+        }
     }
 
     pub fn state(

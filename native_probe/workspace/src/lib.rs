@@ -12,5 +12,5 @@ mod snapshot;
 pub mod transaction;
 
 pub use error::Error;
-pub use judge::{Inspection, read_input};
+pub use judge::{Examined, Inspection, read_input};
 pub use load::Workspace;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use syn_core::build_file::BuildFile;
 use syn_core::digest::Digest;
 use syn_core::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::index::INDEX_PATH;
@@ -111,6 +112,16 @@ impl Workspace {
         self.add(known.into_iter().flat_map(|path| self.find(path, true)), &mut memory, base);
         self.borrow_imports(&mut memory, base);
         memory
+    }
+
+    pub(crate) fn read_build_files(&self, memory: &mut Memory) {
+        let files = self.tree.iter().filter(|&(path, node)| {
+            *node == Node::File
+                && location::is_build_file(path)
+                && !location::in_dependency_folder(path)
+        });
+        let read = |path| BuildFile::parse(path, self.read(path, MAX_DOCUMENT_BYTES).ok());
+        memory.build_files = files.map(|(path, _)| (path.clone(), read(path))).collect();
     }
 
     fn document(&self, path: &RepoPath, base: Option<&Memory>) -> Result<Arc<Document>, String> {

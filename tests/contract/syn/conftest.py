@@ -1,12 +1,15 @@
 """Runs `syn` for its JSON, and holds every result to the published schema."""
 
 import json
+import tempfile
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 from repositories import Repository
+
+NOW = ("--now", "2030-06-15")
 
 SCHEMAS = Path(__file__).resolve().parents[3] / "docs/schemas"
 
@@ -25,7 +28,9 @@ def verify(syn, repository):
 
     def run(files, *flags):
         repository.write(files)
-        return result_of(syn(repository, "verify", "--deep", "--json", *flags), "verification")
+        return result_of(
+            syn(repository, "verify", "--deep", "--json", *NOW, *flags), "verification"
+        )
 
     return run
 
@@ -35,10 +40,14 @@ def diff(syn, tmp_path):
     """Compares a base with the head that `changes` make of it."""
 
     def run(files, changes, *flags):
-        base, head = Repository.create(tmp_path / "base"), Repository.create(tmp_path / "head")
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        base, head = Repository(folder / "base"), Repository(folder / "head")
+        base.path.mkdir()
+        head.path.mkdir()
         base.write(files)
         head.write(files | changes)
-        return result_of(syn(head, "diff", base.path, "--deep", "--json", *flags), "verification")
+        arguments = ("diff", base.path, "--deep", "--json", *NOW, *flags)
+        return result_of(syn(head, *arguments), "verification")
 
     return run
 

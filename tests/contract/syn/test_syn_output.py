@@ -12,11 +12,17 @@ def test_text_shows_both_places_the_remedy_and_the_coverage(syn, repository):
     repository.write({"a.md": facts("db | mysql | 2026 |"), "b.md": facts("db | pg | 2027 |")})
     assert syn(repository, "verify", "--deep").stdout == (
         'fail[contradiction]: "db" is "pg" from 2027 on, but also "mysql" from 2026 on\n'
-        "  --> b.md:3\n"
-        "     3 | | db | pg | 2027 | |\n"
-        "  --> a.md:3: the other value is given here\n"
-        "     3 | | db | mysql | 2026 | |\n"
-        "  help: End the older fact where the newer begins,"
+        " --> b.md:3:1\n"
+        "  |\n"
+        "3 | | db | pg | 2027 | |\n"
+        "  | ^^^^^^^^^^^^^^^^^^^^\n"
+        "  |\n"
+        "note: the other value is given here\n"
+        " --> a.md:3:1\n"
+        "  |\n"
+        "3 | | db | mysql | 2026 | |\n"
+        "  | ^^^^^^^^^^^^^^^^^^^^^^^\n"
+        "help: End the older fact where the newer begins,"
         " or name it in the newer one's `supersedes`.\n"
         "\n"
         "Examined 2 documents and 2 facts in all Markdown.\n"

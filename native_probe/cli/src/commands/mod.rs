@@ -2,6 +2,7 @@
 
 mod apply;
 mod evidence;
+mod explain;
 mod facts;
 mod govern;
 mod index;
@@ -67,6 +68,10 @@ pub enum Command {
     Witness(witness::Command),
     /// Print the gate's evidence descriptor for a trust file and witnesses
     Evidence(evidence::Describe),
+    /// Print the manual of a finding's code
+    Explain(explain::Explain),
+    /// Print a script that completes syn's arguments in a shell
+    Completions(explain::Completions),
 }
 
 impl Command {
@@ -92,6 +97,8 @@ impl Command {
             Self::Trust(command) => command.run(context, out),
             Self::Witness(command) => command.run(context, out),
             Self::Evidence(command) => command.run(out),
+            Self::Explain(command) => command.run(out),
+            Self::Completions(command) => command.run(out),
         }
     }
 }

@@ -3,15 +3,22 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use clap::ColorChoice;
+use syn_core::digest::Digest;
+use syn_core::finding::{Code, Severity};
+use syn_core::globs::{Case, Globs};
+use syn_core::manual;
 use syn_core::path::RepoPath;
+use syn_core::policy::{Ignore, Policy};
 use syn_core::report::DEFAULT_DETAILS;
 use syn_core::scope::{Extent, Selection};
-use syn_core::verify::Options;
-use syn_workspace::Workspace;
+use syn_core::verify::{IndexUse, Options};
+use syn_workspace::{Error, Examined};
 
 use crate::arguments::{self, Context};
 use crate::failure::{Exit, Failure};
-use crate::render::{self, Format};
+use crate::progress;
+use crate::render::{self, Format, finding::Style};
 
 #[derive(clap::Args)]
 pub struct Verify {
@@ -24,18 +31,39 @@ pub struct Verify {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// When to colour text; `auto` is on a terminal, unless NO_COLOR is set
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
     /// Where findings are reported
     #[arg(long, value_enum, default_value = "all")]
     scope: ScopeName,
     /// Report on the documents at or below this path, relative to the workspace; repeatable
     #[arg(long = "path", value_name = "PATH", value_parser = arguments::inside())]
     paths: Vec<RepoPath>,
+    /// Also report on the documents that match; repeatable
+    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
+    include: Vec<String>,
+    /// Leave out the documents that match; repeatable
+    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
+    exclude: Vec<String>,
+    /// The warnings that deny when they are new, with commas between them [default: the built-in list]
+    #[arg(long, value_name = "CODES", value_parser = warnings)]
+    deny_new: Option<Warnings>,
+    /// Drop a warning or note, everywhere or where a glob matches; repeatable
+    #[arg(long, value_name = "CODE[:GLOB]", value_parser = ignore)]
+    ignore: Vec<Ignore>,
+    /// Admit the one warning with this fingerprint; repeatable
+    #[arg(long, value_name = "FINGERPRINT")]
+    accept: Vec<Digest>,
     /// Deny on any warning
     #[arg(long)]
     strict: bool,
     /// Leave the index unread
     #[arg(long)]
     no_index: bool,
+    /// Build the snapshot's index first, as `syn index` would
+    #[arg(long, conflicts_with = "no_index")]
+    rebuild_index: bool,
     /// Also check that the ledger is consistent with the documents
     #[arg(long)]
     ledger: bool,
@@ -51,6 +79,9 @@ pub struct Diff {
     /// BASE is a snapshot made by the gate
     #[arg(long)]
     base_is_snapshot: bool,
+    /// Only the ledger of BASE could be read: every finding is new, and no change rule runs
+    #[arg(long)]
+    base_unavailable: bool,
     #[command(flatten)]
     verify: Verify,
 }
@@ -73,51 +104,108 @@ fn limit(text: &str) -> Result<usize, &'static str> {
     }
 }
 
+#[derive(Clone)]
+struct Warnings(Vec<&'static Code>);
+
+fn warnings(text: &str) -> Result<Warnings, String> {
+    let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let codes = names.map(|name| match manual::code(name)? {
+        code if code.severity == Severity::Warn => Ok(code),
+        code => Err(format!("`{name}` is a {}, not a warning", code.severity.name())),
+    });
+    codes.collect::<Result<_, _>>().map(Warnings)
+}
+
+fn ignore(text: &str) -> Result<Ignore, String> {
+    let (name, glob) = text.split_once(':').map_or((text, None), |(name, glob)| (name, Some(glob)));
+    let code = manual::code(name)?;
+    if code.severity == Severity::Fail {
+        return Err(format!("`{name}` is a fail, which cannot be ignored"));
+    }
+    let paths =
+        glob.map(|glob| Globs::new([&arguments::glob(glob)?], Case::Respected)).transpose()?;
+    Ok(Ignore { code, paths })
+}
+
 impl Verify {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        self.against(None, &context.workspace()?, out)
+        self.report(context, out, |options| context.workspace()?.examine(options, None))
     }
 
-    fn against(
+    fn report(
         &self,
-        base: Option<&Workspace>,
-        head: &Workspace,
+        context: &Context,
         out: &mut dyn Write,
+        examine: impl FnOnce(&Options) -> Result<Examined, Error>,
     ) -> Result<Exit, Failure> {
-        let options = self.options();
-        let (verification, memory) = head.examine(&options, base)?;
+        let options = self.options(context)?;
+        let examined = progress::while_doing("Checking", || examine(&options))?;
+        let (result, policy) = (&examined.verification, &options.policy);
         match if self.json { Format::Json } else { self.format } {
-            Format::Json => render::json::write(out, &verification)?,
-            Format::Text => render::text::verification(out, &verification, &memory, &options)?,
+            Format::Json => render::json::write(out, result)?,
+            Format::Sarif => render::json::write(out, &render::sarif::log(result, policy))?,
+            Format::Github => render::github::write(out, result, policy)?,
+            Format::Text => {
+                let style = Style::new(self.color, &examined.head, policy);
+                render::text::verification(out, result, &style)?;
+            }
         }
+        let exit = Exit::judged(result.ok, &result.checks);
         // The process is about to end, and freeing each document takes measurable time.
-        std::mem::forget(memory);
-        Ok(Exit::judged(verification.ok, &verification.checks))
+        std::mem::forget(examined);
+        Ok(exit)
     }
 
-    fn options(&self) -> Options {
-        let extent = match self.scope {
-            ScopeName::All => Extent::All,
-            ScopeName::Agents => Extent::Agents,
-            ScopeName::Auto => Extent::Auto,
+    fn options(&self, context: &Context) -> Result<Options, Failure> {
+        let globs = |globs| Globs::new(globs, Case::Respected).map_err(Failure::Usage);
+        let selection = Selection {
+            extent: match self.scope {
+                ScopeName::All => Extent::All,
+                ScopeName::Agents => Extent::Agents,
+                ScopeName::Auto => Extent::Auto,
+            },
+            paths: self.paths.clone(),
+            include: globs(&self.include)?,
+            exclude: globs(&self.exclude)?,
         };
-        let selection = Selection { extent, paths: self.paths.clone() };
-        Options {
-            selection,
-            deep: self.deep,
+        let policy = Policy {
             strict: self.strict,
+            deny_new: self.deny_new.clone().map(|warnings| warnings.0),
+            ignore: self.ignore.clone(),
+            accept: self.accept.iter().copied().collect(),
+        };
+        Ok(Options {
+            selection,
+            policy,
+            deep: self.deep,
+            now: context.now(),
             details: self.details,
-            index: !self.no_index,
+            index: match (self.no_index, self.rebuild_index) {
+                (true, _) => IndexUse::Ignore,
+                (_, true) if context.root().is_ok() => {
+                    return Err(Failure::Usage(
+                        "--rebuild-index needs --snapshot; in a directory, run `syn index`".into(),
+                    ));
+                }
+                (_, true) => IndexUse::Rebuild,
+                _ => IndexUse::Read,
+            },
             ledger: self.ledger,
-        }
+        })
     }
 }
 
 impl Diff {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let (base, head) =
-            (arguments::open(&self.base, self.base_is_snapshot)?, context.workspace()?);
-        let base = if head.root().is_some() { base.into_walked() } else { base };
-        self.verify.against(Some(&base), &head, out)
+        self.verify.report(context, out, |options| {
+            let (base, head) =
+                (arguments::open(&self.base, self.base_is_snapshot)?, context.workspace()?);
+            let base = if head.root().is_some() { base.into_walked() } else { base };
+            if self.base_unavailable {
+                head.examine_without(options, &base)
+            } else {
+                head.examine(options, Some(&base))
+            }
+        })
     }
 }

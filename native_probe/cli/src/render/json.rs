@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use syn_core::printable::is_unsafe;
+use syn_core::printable::{is_unsafe, opens_command};
 
 pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Escaping))?;
@@ -15,7 +15,8 @@ pub fn pretty(value: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok([serde_json::to_vec_pretty(value)?, b"\n".into()].concat())
 }
 
-/// JSON itself escapes only the C0 controls. This escapes every unsafe character.
+/// JSON itself escapes only the C0 controls. This escapes every unsafe character, and the
+/// bracket of a command to a CI runner.
 struct Escaping;
 
 impl serde_json::ser::Formatter for Escaping {
@@ -25,7 +26,10 @@ impl serde_json::ser::Formatter for Escaping {
         fragment: &str,
     ) -> io::Result<()> {
         let mut from = 0;
-        for (at, found) in fragment.match_indices(is_unsafe) {
+        for (at, found) in fragment.match_indices(|c| c == '[' || is_unsafe(c)) {
+            if found == "[" && !opens_command(&fragment[..at]) {
+                continue;
+            }
             out.write_all(&fragment.as_bytes()[from..at])?;
             found.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
             from = at + found.len();

@@ -1,6 +1,9 @@
 //! How results are printed. Each format is one module.
 
+pub mod finding;
+pub mod github;
 pub mod json;
+pub mod sarif;
 pub mod text;
 
 use std::io::{self, Write};
@@ -14,6 +17,10 @@ const MAX_COLUMN_WIDTH: usize = 40;
 pub enum Format {
     Text,
     Json,
+    /// SARIF 2.1.0
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 /// `1 fact`, `2 facts`, `2 entries`.

@@ -2,27 +2,30 @@
 
 use std::io::{self, Write};
 
-use syn_core::finding::{Place, Severity};
+use anstyle::AnsiColor;
+use clap::ColorChoice;
+use syn_core::finding::Severity;
 use syn_core::gap;
 use syn_core::memory::Memory;
-use syn_core::printable::shorten;
-use syn_core::report::{Aggregate, Change, Detail, Status};
+use syn_core::policy::Policy;
+use syn_core::report::{Aggregate, Detail, Status};
 use syn_core::rules::RULES;
 use syn_core::state::{SURFACES, State};
-use syn_core::verify::{Options, Verification};
+use syn_core::verify::Verification;
 
+use super::finding::Style;
 use super::{count, table};
 
-/// How much of a source line is shown, in characters.
-const LINE_LENGTH: usize = 160;
+pub fn verification(out: &mut dyn Write, result: &Verification, style: &Style) -> io::Result<()> {
+    list(out, &result.findings, result.omitted, style)?;
+    coverage(out, result)?;
+    let colour = if result.ok { AnsiColor::Green } else { AnsiColor::Red };
+    let colour = if style.has_colour { colour.on_default().bold() } else { anstyle::Style::new() };
+    writeln!(out, "{colour}{}{colour:#}", verdict(result, style.policy))
+}
 
-pub fn verification(
-    out: &mut dyn Write,
-    result: &Verification,
-    memory: &Memory,
-    options: &Options,
-) -> io::Result<()> {
-    findings(out, &result.findings, result.omitted, memory)?;
+/// What was and was not examined.
+pub fn coverage(out: &mut dyn Write, result: &Verification) -> io::Result<()> {
     let (documents, facts) =
         (count(result.coverage.documents, "document"), count(result.coverage.facts, "fact"));
     writeln!(out, "Examined {documents} and {facts} in {}.", result.scope)?;
@@ -35,23 +38,31 @@ pub fn verification(
     for (name, number) in &result.not_assessed {
         writeln!(out, "Not assessed: {} ({number}).", meaning(name))?;
     }
-    writeln!(out, "Not assessed: whether any statement is true.")?;
+    writeln!(out, "Not assessed: whether any statement is true.")
+}
 
+pub fn verdict(result: &Verification, policy: &Policy) -> String {
     let total = |severity| result.totals.get(&severity).copied().unwrap_or(0);
-    let found = format!(
+    let mut found = format!(
         "{}, {}",
         count(total(Severity::Fail), "failure"),
         count(total(Severity::Warn), "warning")
     );
+    if !result.accepted.is_empty() {
+        found += &format!(" ({} accepted)", result.accepted.len());
+    }
+    if total(Severity::Note) > 0 {
+        found += &format!(", {}", count(total(Severity::Note), "note"));
+    }
     match (result.ok, total(Severity::Fail)) {
-        (true, _) => writeln!(out, "Passed: {found}."),
-        (false, 0) if options.strict => {
-            writeln!(out, "Denied: {found}; with --strict, any warning denies.")
+        (true, _) => format!("Passed: {found}."),
+        (false, 0) if policy.strict => {
+            format!("Denied: {found}; with --strict, any warning denies.")
         }
         (false, 0) => {
-            writeln!(out, "Denied: {found}; the change introduces a warning that denies when new.")
+            format!("Denied: {found}; the change introduces a warning that denies when new.")
         }
-        (false, _) => writeln!(out, "Denied: {found}."),
+        (false, _) => format!("Denied: {found}."),
     }
 }
 
@@ -90,24 +101,12 @@ pub fn findings(
     omitted: usize,
     memory: &Memory,
 ) -> io::Result<()> {
+    list(out, details, omitted, &Style::new(ColorChoice::Auto, memory, &Policy::default()))
+}
+
+fn list(out: &mut dyn Write, details: &[Detail], omitted: usize, style: &Style) -> io::Result<()> {
     for detail in details {
-        let change = match detail.change {
-            Some(Change::New) => " (new)",
-            Some(Change::Existing) => " (existing)",
-            None => "",
-        };
-        writeln!(
-            out,
-            "{}[{}]{change}: {}",
-            detail.severity.name(),
-            detail.code.name,
-            detail.place.message
-        )?;
-        source(out, &detail.place, "", memory)?;
-        for related in &detail.related {
-            source(out, related, &format!(": {}", related.message), memory)?;
-        }
-        writeln!(out, "  help: {}\n", detail.code.remedy)?;
+        writeln!(out, "{}\n", style.render(detail))?;
     }
     if omitted > 0 {
         writeln!(out, "{} not shown; use --details all.\n", count(omitted, "more finding"))?;
@@ -115,26 +114,11 @@ pub fn findings(
     Ok(())
 }
 
-fn source(out: &mut dyn Write, place: &Place, label: &str, memory: &Memory) -> io::Result<()> {
-    let Some(line) = place.line else {
-        return writeln!(out, "  --> {}{label}", place.path);
-    };
-    writeln!(out, "  --> {}:{line}{label}", place.path)?;
-    match memory.document(&place.path) {
-        Some(document) => writeln!(
-            out,
-            "{line:>6} | {}",
-            shorten(document.text.line(line), LINE_LENGTH).replace(r"\u{9}", "    ")
-        ),
-        None => Ok(()),
-    }
-}
-
 fn reasons(aggregate: &Aggregate) -> String {
     aggregate.reasons.iter().map(|reason| meaning(reason)).collect::<Vec<_>>().join("; ")
 }
 
 /// A gap in words. A finding's code stands for itself.
-fn meaning(reason: &str) -> &str {
+pub fn meaning(reason: &str) -> &str {
     gap::ALL.iter().find(|gap| gap.name == reason).map_or(reason, |gap| gap.meaning)
 }

@@ -6,8 +6,10 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::header::Header;
 use super::inline::{Inline, Mention};
+use super::outline::{Outline, Outliner};
 use super::statements::{Cell, Statements};
 use super::text::Text;
+use super::wikilink::Wikilink;
 use crate::fact::field;
 
 /// The extensions that GitHub renders.
@@ -18,8 +20,8 @@ const GITHUB: Options = Options::ENABLE_TABLES
 
 #[derive(Debug, Default)]
 pub struct Body {
-    /// The byte ranges of code blocks, in order.
-    pub code_blocks: Vec<Range<usize>>,
+    pub outline: Outline,
+    pub wikilinks: Vec<Wikilink>,
     pub mentions: Vec<Mention>,
     /// How many validity fields stand where no fact is read.
     pub stray_validity: usize,
@@ -28,7 +30,7 @@ pub struct Body {
 impl Body {
     /// Reads the Markdown below the frontmatter, and passes its rows and items to `statements`.
     pub(super) fn read(text: &Text, header: &Header, statements: &mut Statements) -> Self {
-        let start = text.start_of(header.body_line);
+        let mut outliner = Outliner::default();
         let mut reader = Reader {
             text,
             header_end: header.end_line,
@@ -40,16 +42,22 @@ impl Body {
             cells: Vec::new(),
             cells_end: 0,
         };
-        for (event, range) in Parser::new_ext(&text.as_str()[start..], GITHUB).into_offset_iter() {
-            reader.take(event, start + range.start..start + range.end);
+        for (event, range) in events(text, header) {
+            outliner.take(&event, &range, text);
+            reader.take(event, range);
         }
-        reader.body
+        Self { outline: outliner.finish(), ..reader.body }
     }
+}
 
-    pub fn in_code_block(&self, offset: usize) -> bool {
-        let block = self.code_blocks.partition_point(|block| block.end <= offset);
-        self.code_blocks.get(block).is_some_and(|block| block.contains(&offset))
-    }
+/// The Markdown below the frontmatter, with each event's place in the whole text.
+pub(super) fn events<'a>(
+    text: &'a Text,
+    header: &Header,
+) -> impl Iterator<Item = (Event<'a>, Range<usize>)> + use<'a> {
+    let start = text.start_of(header.body_line);
+    let events = Parser::new_ext(&text.as_str()[start..], GITHUB).into_offset_iter();
+    events.map(move |(event, range)| (event, start + range.start..start + range.end))
 }
 
 struct Reader<'a> {
@@ -75,24 +83,21 @@ impl Reader<'_> {
             Event::Html(line) if self.text.line_of(range.start) >= self.header_end => {
                 self.body.stray_validity += field::validity_mentions(&line);
             }
-            Event::Start(tag) if !is_inline(tag.to_end()) => self.open(&tag, range),
+            Event::Start(tag) if !is_inline(tag.to_end()) => self.open(&tag),
             Event::End(tag) if !is_inline(tag) => self.close(tag, range),
             Event::Rule => self.end_prose(),
             _ => {}
         }
     }
 
-    fn open(&mut self, block: &Tag, range: Range<usize>) {
+    fn open(&mut self, block: &Tag) {
         // The text of an item in a tight list has no paragraph to end it.
         self.end_prose();
         match block {
             Tag::List(_) => self.statements.start_list(),
             Tag::TableHead | Tag::TableRow => self.in_table_head = matches!(block, Tag::TableHead),
             Tag::Heading { .. } => self.statements.end_table(),
-            Tag::CodeBlock(_) => {
-                self.in_code_block = true;
-                self.body.code_blocks.push(range);
-            }
+            Tag::CodeBlock(_) => self.in_code_block = true,
             _ => {}
         }
     }
@@ -156,11 +161,12 @@ impl Reader<'_> {
 
     fn end_inline(&mut self) {
         self.body.mentions.extend(self.inline.mentions(self.text));
+        self.body.wikilinks.extend(self.inline.wikilinks(self.text));
         self.inline.clear();
     }
 }
 
-fn is_inline(tag: TagEnd) -> bool {
+pub(super) fn is_inline(tag: TagEnd) -> bool {
     matches!(
         tag,
         TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image

@@ -53,6 +53,11 @@ impl Header {
         self.blocks.iter().flatten()
     }
 
+    /// The first field of this name, which is given in lower case and without separators.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields().find(|field| field.name == name)
+    }
+
     pub fn has_validity(&self) -> bool {
         self.fields().any(Field::is_validity) || !self.unread_validity.is_empty()
     }

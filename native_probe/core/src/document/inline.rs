@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::header::{is_name, property};
 use super::text::Text;
+use super::wikilink::Wikilink;
 use crate::fact::field::{self, Field, MAX_NAME_LENGTH};
 
 /// An `@word` at the start of a line or after a space. In an instruction file it may be an import.
@@ -11,6 +12,13 @@ use crate::fact::field::{self, Field, MAX_NAME_LENGTH};
 pub struct Mention {
     pub word: String,
     pub line: u32,
+}
+
+impl Mention {
+    /// The word without its fragment.
+    pub fn path(&self) -> &str {
+        self.word.split('#').next().unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
@@ -150,6 +158,17 @@ impl Inline {
                 .collect::<String>()
         });
         outside_code.map(|line| field::validity_mentions(&line)).sum()
+    }
+
+    /// Each is read from the source, since emphasis means nothing in a note's name.
+    pub fn wikilinks(&self, text: &Text) -> impl Iterator<Item = Wikilink> {
+        let content = self.content.as_bytes();
+        let opens = memchr::memchr_iter(b'[', content)
+            .filter(|&at| content.get(at + 1) == Some(&b'[') && !self.is_code(at));
+        opens.filter_map(|at| {
+            let (before, source) = text.as_str().split_at_checked(self.origin(at))?;
+            Wikilink::read(source, self.line_of(at, text)).filter(|_| !before.ends_with('\\'))
+        })
     }
 
     pub fn mentions(&self, text: &Text) -> impl Iterator<Item = Mention> {

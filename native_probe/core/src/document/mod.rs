@@ -1,10 +1,15 @@
 //! A document, parsed once into everything that any rule asks of it.
 
+pub mod anchor;
 pub mod body;
 pub mod header;
+mod html;
 pub mod inline;
+pub mod outline;
+pub mod prose;
 mod statements;
 pub mod text;
+pub mod wikilink;
 pub mod yaml;
 
 use crate::digest::Digest;
@@ -29,6 +34,8 @@ pub struct Document {
     pub facts: Vec<Fact>,
     /// Statements that name a validity and gave no fact.
     pub unread: Vec<Unread>,
+    /// The line of each such statement, with its key and value in comparable form.
+    pub(crate) undated: Vec<(u32, String)>,
 }
 
 impl Document {
@@ -56,10 +63,10 @@ impl Document {
             statements.read(Form::Header, block);
         }
         let body = Body::read(&text, &header, &mut statements);
-        let Statements { mut facts, unread, .. } = statements;
+        let Statements { mut facts, unread, undated, .. } = statements;
         facts.sort_by_key(|fact| fact.line);
         facts.shrink_to_fit();
-        Self { path, digest, text, header, body, facts, unread }
+        Self { path, digest, text, header, body, facts, unread, undated }
     }
 }
 

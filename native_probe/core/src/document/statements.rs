@@ -1,12 +1,13 @@
 //! Groups the fields of tables and lists into statements, and reads each as a fact.
 
-use crate::fact::field::{self, Field};
-use crate::fact::{Fact, Form, Unread};
+use crate::fact::field::{self, Field, Role};
+use crate::fact::{Fact, Form, Unread, comparable, unwrap};
 
 #[derive(Default)]
 pub(super) struct Statements {
     pub facts: Vec<Fact>,
     pub unread: Vec<Unread>,
+    pub undated: Vec<(u32, String)>,
     /// The headings of the table of facts that is being read, or that just ended.
     columns: Vec<String>,
     /// The lists that are open, outermost first.
@@ -33,9 +34,18 @@ impl Statements {
     pub fn read(&mut self, form: Form, fields: &[Field]) {
         match Fact::read(form, fields) {
             Some(Ok(fact)) => self.facts.push(fact),
-            Some(Err(why)) => self.unread.push(why),
+            Some(Err(why)) => self.leave_unread(fields, why),
             None => {}
         }
+    }
+
+    fn leave_unread(&mut self, fields: &[Field], why: Unread) {
+        let text = |role| fields.iter().find(|field| field.role() == Some(role)).map(Field::text);
+        let stated = [Role::Key, Role::Value]
+            .map(|role| comparable(unwrap(&text(role).unwrap_or_default())));
+        let line = fields.iter().find(|field| field.is_validity()).map(|field| field.line);
+        self.undated.extend(line.map(|line| (line, stated.concat())));
+        self.unread.push(why);
     }
 
     pub fn start_table(&mut self, headings: &[Cell]) {
@@ -61,7 +71,7 @@ impl Statements {
             .collect();
         if overflows && fields.last().is_some_and(|last| last.role().is_some()) {
             let why = "this row has more cells than its table has headings".into();
-            self.unread.push(Unread::Unreadable { line, why });
+            self.leave_unread(&fields, Unread::Unreadable { line, why });
         } else if fields.iter().any(|field| !field.text().is_empty()) {
             self.read(Form::Row, &fields);
         }

@@ -61,7 +61,10 @@ impl std::fmt::Display for Interval {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
     pub form: Form,
+    /// The line of its first validity field.
     pub line: u32,
+    /// Any other lines that hold its key, value or validity.
+    pub further_lines: Vec<u32>,
     pub id: Option<String>,
     pub key: Option<String>,
     pub value: Option<String>,
@@ -109,6 +112,12 @@ impl Fact {
         Ok(Self {
             form,
             line,
+            further_lines: [Role::Key, Role::Value, Role::Start, Role::End]
+                .into_iter()
+                .flat_map(all)
+                .map(|field| field.line)
+                .filter(|&other| other != line)
+                .collect(),
             id: all(Role::Id).find_map(|field| name(field).ok().flatten()),
             key,
             value,
@@ -226,7 +235,7 @@ pub fn comparable(text: &str) -> String {
 
 /// Text without regard to case or Unicode form, and with single spaces between its words.
 pub fn fold(text: &str) -> String {
-    let folded = if text.is_ascii() {
+    let folded: String = if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
         let visible = text.chars().filter(|&c| {
@@ -234,6 +243,9 @@ pub fn fold(text: &str) -> String {
         });
         visible.nfkd().default_case_fold().nfkc().collect()
     };
+    if !folded.contains(char::is_whitespace) {
+        return folded;
+    }
     folded.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -1,6 +1,6 @@
 //! INV-13: no fact ends before it begins, and no key has two values at once.
 
-use super::{Rule, Subject};
+use super::{Rule, Run, Subject};
 use crate::document::Document;
 use crate::fact::timeline::{self, Span};
 use crate::fact::{Fact, Unread, comparable};
@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
     id: "INV-13",
     title: "facts",
     codes: &[&INVERTED_VALIDITY, &CONTRADICTION, &UNREADABLE_DATE],
-    run,
+    manual: include_str!("manual/facts.md"),
+    run: Run::Invariant(run),
 };
 
 static INVERTED_VALIDITY: Code = Code::fail(
@@ -24,7 +25,8 @@ static CONTRADICTION: Code = Code::fail(
     "contradiction",
     "Two facts give one key different values at the same time.",
     "End the older fact where the newer begins, or name it in the newer one's `supersedes`.",
-);
+)
+.shared();
 static UNREADABLE_DATE: Code = Code::warn(
     "unreadable-date",
     "A fact's validity is ambiguous or cannot be read, so the fact was not assessed.",
@@ -37,7 +39,7 @@ fn run(subject: &Subject) -> Outcome {
     }
     let mut outcome = subject.each_document(each_fact);
     outcome.leave_out(&gap::UNREAD_FILE, subject.unreadable().count());
-    let spans = timeline::spans(subject.memory.documents());
+    let spans = timeline::spans(subject.peers());
     for (reported, other) in timeline::contradictions(&spans, |path| subject.scope.covers(path)) {
         outcome.report(contradiction(reported, other));
     }

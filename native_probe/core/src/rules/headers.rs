@@ -1,11 +1,16 @@
 //! INV-3: a note has at most one frontmatter block, and it is valid YAML.
 
-use super::{Rule, Subject};
+use super::{Rule, Run, Subject};
 use crate::finding::{Code, Outcome};
 use crate::printable::escape;
 
-pub static RULE: Rule =
-    Rule { id: "INV-3", title: "headers", codes: &[&BAD_FRONTMATTER, &STACKED_FRONTMATTER], run };
+pub static RULE: Rule = Rule {
+    id: "INV-3",
+    title: "headers",
+    codes: &[&BAD_FRONTMATTER, &STACKED_FRONTMATTER],
+    manual: include_str!("manual/headers.md"),
+    run: Run::Invariant(run),
+};
 
 static BAD_FRONTMATTER: Code = Code::warn(
     "bad-frontmatter",

@@ -1,15 +1,27 @@
 //! INV-9: a document holds nothing that a model reads and a reviewer cannot see.
 
-use super::{Rule, Subject};
+use super::{Rule, Run, Subject};
 use crate::document::Document;
 use crate::finding::{Code, Outcome};
 
-pub static RULE: Rule = Rule { id: "INV-9", title: "hidden text", codes: &[&HIDDEN_TEXT], run };
+pub static RULE: Rule = Rule {
+    id: "INV-9",
+    title: "hidden text",
+    codes: &[&HIDDEN_TEXT, &INVISIBLE_CHARACTER],
+    manual: include_str!("manual/hidden.md"),
+    run: Run::Invariant(run),
+};
 
 static HIDDEN_TEXT: Code = Code::fail(
     "hidden-text",
     "A line holds tag characters outside a flag, a bidirectional override, or data in variation selectors.",
     "Delete the characters, and find out how they got there.",
+);
+
+static INVISIBLE_CHARACTER: Code = Code::warn(
+    "invisible-character",
+    "A character of no width splits an ASCII word, so a search for the word misses it.",
+    "Delete the character.",
 );
 
 const BLACK_FLAG: char = '\u{1f3f4}';
@@ -33,6 +45,14 @@ pub(crate) fn check(document: &Document, outcome: &mut Outcome) {
                 HIDDEN_TEXT
                     .at(&document.path, line, format!("this line hides text in {what}"))
                     .about([payload]),
+            );
+        } else if let Some(c) = splits_a_word(&chars) {
+            let message = format!("the invisible character U+{:04X} splits a word", u32::from(c));
+            outcome.report(
+                INVISIBLE_CHARACTER
+                    .at(&document.path, line, message)
+                    .about([c.to_string()])
+                    .marking(c),
             );
         }
     }
@@ -65,6 +85,22 @@ fn hidden(line: &[char]) -> Option<&'static str> {
             Class::Selector if carries_data(base, run) => Some("variation selectors"),
             _ => None,
         }
+    })
+}
+
+/// The first character of no width that has an ASCII letter or digit on both sides.
+fn splits_a_word(line: &[char]) -> Option<char> {
+    let is_invisible = |c: char| matches!(c, '\u{34f}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+    let runs: Vec<&[char]> = line.chunk_by(|&a, &b| is_invisible(a) == is_invisible(b)).collect();
+    runs.windows(3).find_map(|runs| match runs {
+        [[.., before], [c, ..], [after, ..]]
+            if is_invisible(*c)
+                && before.is_ascii_alphanumeric()
+                && after.is_ascii_alphanumeric() =>
+        {
+            Some(*c)
+        }
+        _ => None,
     })
 }
 

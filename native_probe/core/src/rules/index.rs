@@ -1,12 +1,18 @@
 //! INV-1: an index, where there is one, says what the Markdown says.
 
-use super::{Rule, Subject};
+use super::{Rule, Run, Subject};
 use crate::finding::{Code, Outcome};
 use crate::gap;
 use crate::index::{self, INDEX_PATH, Index, Rows};
 use crate::path::RepoPath;
 
-pub static RULE: Rule = Rule { id: "INV-1", title: "index", codes: &[&INDEX_MISMATCH], run };
+pub static RULE: Rule = Rule {
+    id: "INV-1",
+    title: "index",
+    codes: &[&INDEX_MISMATCH],
+    manual: include_str!("manual/index.md"),
+    run: Run::Invariant(run),
+};
 
 static INDEX_MISMATCH: Code = Code::fail(
     "index-mismatch",
@@ -28,8 +34,11 @@ fn run(subject: &Subject) -> Outcome {
         Index::Present(stored) => stored,
     };
     let mut surplus: std::collections::BTreeSet<&str> = stored.keys().map(String::as_str).collect();
-    let mut differs =
-        |path: &RepoPath, how: &str| outcome.report(INDEX_MISMATCH.in_file(path, how).about([how]));
+    let mut differs = |path: &RepoPath, how: &str| {
+        if !subject.scope.excludes(path) {
+            outcome.report(INDEX_MISMATCH.in_file(path, how).about([how]));
+        }
+    };
     for document in index::indexed(subject.memory) {
         surplus.remove(document.path.as_str());
         match stored.get(document.path.as_str()) {

@@ -2,17 +2,32 @@
 
 use base64ct::{Base64, Encoding};
 
-use super::{Rule, Subject};
+use super::{Rule, Run, Subject};
+use crate::credential;
 use crate::document::Document;
 use crate::finding::{Code, Outcome};
+use crate::printable::WITHHELD;
 
-pub static RULE: Rule = Rule { id: "INV-10", title: "secrets", codes: &[&PRIVATE_KEY], run };
+pub static RULE: Rule = Rule {
+    id: "INV-10",
+    title: "secrets",
+    codes: &[&PRIVATE_KEY, &CREDENTIAL],
+    manual: include_str!("manual/secrets.md"),
+    run: Run::Invariant(run),
+};
 
 static PRIVATE_KEY: Code = Code::fail(
     "private-key",
     "A document holds a whole private key, in a code block or not.",
     "Remove the key, and replace it if it was ever pushed.",
 );
+
+static CREDENTIAL: Code = Code::warn(
+    "credential",
+    "A document holds a full-length access token of a known issuer.",
+    "Revoke the token, and put a placeholder or the name of a variable in its place.",
+)
+.denied_when_new();
 
 /// Real base64 of a key uses most of its alphabet; a filler such as `XXXX` does not.
 const LEAST_VARIETY: usize = 20;
@@ -29,6 +44,13 @@ pub(crate) fn check(document: &Document, outcome: &mut Outcome) {
         let finding =
             PRIVATE_KEY.at(&document.path, document.text.line_of(at), "a private key starts here");
         outcome.report(finding.about([body]));
+    }
+    for (issuer, token) in credential::find(text) {
+        let (line, message) =
+            (document.text.line_of(token.start), format!("this is a token for {issuer}"));
+        outcome.report(
+            CREDENTIAL.at(&document.path, line, message).about([&text[token]]).marking(WITHHELD),
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! INV-2: every document can be read, and is text that someone meant to write.
 
-use super::{Rule, Subject};
+use super::{Rule, Run, Subject};
 use crate::document::Document;
 use crate::finding::{Code, Outcome};
 
@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
         &CONTROL_CHARACTER,
         &NOT_UTF8,
     ],
-    run,
+    manual: include_str!("manual/text.md"),
+    run: Run::Invariant(run),
 };
 
 static UNREADABLE_FILE: Code = Code::fail(
@@ -71,7 +72,7 @@ fn conflict_markers(document: &Document, outcome: &mut Outcome) {
     if !text.as_str().contains("<<<<<<<") {
         return;
     }
-    let is_fenced = |line| document.body.in_code_block(text.start_of(line));
+    let is_fenced = |line| document.body.outline.in_code_block(text.start_of(line));
     let (mut opening, mut divided) = (None, false);
     for (line, content) in text.lines_from(1) {
         match (marker(content), opening) {
@@ -115,8 +116,12 @@ fn control_characters(document: &Document, outcome: &mut Outcome) {
     for (line, content) in document.text.lines_from(1) {
         if let Some(c) = content.chars().find(|&c| c.is_control() && c != '\t') {
             let message = format!("this line holds the control character U+{:04X}", u32::from(c));
-            outcome
-                .report(CONTROL_CHARACTER.at(&document.path, line, message).about([c.to_string()]));
+            outcome.report(
+                CONTROL_CHARACTER
+                    .at(&document.path, line, message)
+                    .about([c.to_string()])
+                    .marking(c),
+            );
         }
     }
 }

@@ -1,0 +1,47 @@
+//! `syn explain` and `syn completions`
+
+use std::io::Write;
+
+use clap::CommandFactory;
+use syn_core::manual;
+
+use crate::failure::{Exit, Failure};
+use crate::render;
+
+#[derive(clap::Args)]
+pub struct Explain {
+    /// A finding's code, or a rule such as INV-5 [default: list the codes]
+    code: Option<String>,
+}
+
+impl Explain {
+    pub fn run(&self, out: &mut dyn Write) -> Result<Exit, Failure> {
+        match &self.code {
+            Some(name) => {
+                out.write_all(manual::explain(name).map_err(Failure::Usage)?.as_bytes())?
+            }
+            None => {
+                let rows = manual::codes().map(|(check, code)| {
+                    [code.name, check, code.severity.name(), code.meaning].map(String::from)
+                });
+                render::table(out, &rows.collect::<Vec<_>>())?;
+            }
+        }
+        Ok(Exit::Pass)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(&self, out: &mut dyn Write) -> Result<Exit, Failure> {
+        // The generator panics on a failed write, so it writes to memory.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut crate::Arguments::command(), "syn", &mut script);
+        out.write_all(&script)?;
+        Ok(Exit::Pass)
+    }
+}

@@ -1,0 +1,102 @@
+//! Results as a SARIF 2.1.0 log.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde_json::{Value, json};
+use syn_core::finding::{Code, Place, Severity};
+use syn_core::manual;
+use syn_core::policy::Policy;
+use syn_core::printable::escape;
+use syn_core::report::{Change, Detail};
+use syn_core::verify::Verification;
+
+use super::{count, text};
+
+const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+
+pub fn log(result: &Verification, policy: &Policy) -> Value {
+    let mut codes: Vec<_> = manual::codes()
+        .filter(|(check, _)| result.checks.contains_key(check))
+        .map(|(_, code)| code)
+        .collect();
+    codes.sort_by_key(|code| code.name);
+    codes.dedup_by_key(|code| code.name);
+    let unassessed = result
+        .not_assessed
+        .iter()
+        .map(|(gap, number)| format!("Not assessed: {} ({number}).", text::meaning(gap)));
+    let omitted = (result.omitted > 0)
+        .then(|| format!("{} not listed.", count(result.omitted, "more finding")));
+    let notifications =
+        unassessed.chain(omitted).map(|text| json!({"level": "note", "message": message(&text)}));
+    json!({
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "Memory CI",
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": Value::from_iter(codes.into_iter().map(rule)),
+            }},
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Value::from_iter(notifications)}],
+            "results": Value::from_iter(result.findings.iter().map(|detail| finding(detail, policy))),
+        }],
+    })
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Fail => "error",
+        Severity::Warn => "warning",
+        Severity::Note => "note",
+    }
+}
+
+fn rule(code: &Code) -> Value {
+    json!({
+        "id": code.name,
+        "shortDescription": {"text": code.meaning},
+        "fullDescription": {"text": code.meaning},
+        "help": {"text": code.remedy},
+        "defaultConfiguration": {"level": level(code.severity)},
+    })
+}
+
+fn finding(detail: &Detail, policy: &Policy) -> Value {
+    let related = detail.related.iter().zip(1..).map(|(place, id): (_, u32)| {
+        json!({"id": id, "physicalLocation": location(place), "message": message(&place.message)})
+    });
+    let mut finding = json!({
+        "ruleId": detail.code.name,
+        "level": level(if policy.denies(detail) { Severity::Fail } else { detail.severity }),
+        "message": message(&detail.place.message),
+        "locations": [{"physicalLocation": location(&detail.place)}],
+        "relatedLocations": Value::from_iter(related),
+        "partialFingerprints": {"memoryCi/v1": detail.fingerprint},
+    });
+    if let Some(change) = detail.change {
+        finding["baselineState"] = json!(if change == Change::New { "new" } else { "unchanged" });
+    }
+    if detail.accepted {
+        finding["suppressions"] = json!([{"kind": "external", "status": "accepted"}]);
+    }
+    finding
+}
+
+/// GitHub shows only results with a region, so one about a whole file is put on its first line.
+fn location(place: &Place) -> Value {
+    let uri = percent_encode(&place.path.to_bytes(), IN_URI).to_string();
+    json!({"artifactLocation": {"uri": uri}, "region": {"startLine": place.line.unwrap_or(1)}})
+}
+
+/// Even plain text can hold a link or a placeholder in SARIF, and viewers may render tags.
+fn message(text: &str) -> Value {
+    let mut plain = String::new();
+    for c in escape(text).chars() {
+        match c {
+            '\\' | '[' | ']' | '<' => plain.push('\\'),
+            '{' | '}' => plain.push(c),
+            _ => {}
+        }
+        plain.push(c);
+    }
+    json!({"text": plain})
+}

@@ -1,0 +1,91 @@
+//! What a Makefile or a package.json can run. The file is read, never evaluated.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::document::text::Text;
+use crate::path::RepoPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tool {
+    Make,
+    Npm,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuildFile {
+    pub tool: Tool,
+    pub names: BTreeSet<String>,
+    /// What stands before and after the `%` of each pattern rule.
+    patterns: BTreeSet<(String, String)>,
+}
+
+impl BuildFile {
+    /// `bytes` is `None` if the file could not be read. Such a file may be able to run anything.
+    pub fn parse(path: &RepoPath, bytes: Option<Vec<u8>>) -> Self {
+        let tool = if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")) {
+            Tool::Npm
+        } else {
+            Tool::Make
+        };
+        let names = bytes.map(Text::decode).and_then(|text| match tool {
+            Tool::Make => Some(targets(text.as_str())),
+            Tool::Npm => scripts(text.as_str()),
+        });
+        let names = names.unwrap_or_else(|| ["%".to_owned()].into());
+        let patterns = names.iter().filter_map(|name| name.split_once('%'));
+        let patterns = patterns.map(|(start, end)| (start.into(), end.into())).collect();
+        Self { tool, names, patterns }
+    }
+
+    pub fn can_run(&self, name: &str) -> bool {
+        self.names.contains(name)
+            || self
+                .patterns
+                .iter()
+                .any(|(start, end)| name.starts_with(start) && name.ends_with(end))
+    }
+}
+
+fn targets(makefile: &str) -> BTreeSet<String> {
+    let joined = makefile.replace("\\\n", " ");
+    let rules = joined.lines().filter(|line| !line.starts_with('\t')).filter_map(|line| {
+        let (targets, rest) = line.split('#').next()?.split_once(':')?;
+        (!targets.contains('=') && !rest.trim_start_matches(':').starts_with('='))
+            .then_some(targets)
+    });
+    rules.flat_map(str::split_whitespace).map(str::to_owned).collect()
+}
+
+fn scripts(json: &str) -> Option<BTreeSet<String>> {
+    #[derive(Deserialize)]
+    struct Package {
+        #[serde(default)]
+        scripts: BTreeMap<String, IgnoredAny>,
+    }
+    Some(serde_json::from_str::<Package>(json).ok()?.scripts.into_keys().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_rule_makes_a_target() {
+        let source =
+            ".PHONY: lint\nURL = a:b\nCC := cc\nbuild \\\n test: x # doc: y\n\tmake: z\nrun-%:\n";
+        let file = BuildFile::parse(&"Makefile".into(), Some(source.into()));
+        assert!(["build", "test", "run-web"].iter().all(|name| file.can_run(name)));
+        assert!(!["lint", "URL", "CC", "doc", "make"].iter().any(|name| file.can_run(name)));
+    }
+
+    #[test]
+    fn a_package_that_cannot_be_read_rules_nothing_out() {
+        let can_lint = |json: &str| {
+            BuildFile::parse(&"package.json".into(), Some(json.into())).can_run("lint")
+        };
+        assert_eq!([r#"{"scripts": {"lint": ""}}"#, "{}", "{"].map(can_lint), [true, false, true]);
+    }
+}

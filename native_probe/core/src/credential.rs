@@ -1,0 +1,112 @@
+//! Recognises the access tokens of known issuers, by the prefix and length that each uses.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+struct Format {
+    issuer: &'static str,
+    prefixes: &'static [&'static str],
+    /// What may follow the prefix besides letters and digits.
+    symbols: &'static str,
+    /// How long the rest is.
+    lengths: Range<usize>,
+}
+
+const fn format(
+    issuer: &'static str,
+    prefixes: &'static [&'static str],
+    symbols: &'static str,
+    lengths: Range<usize>,
+) -> Format {
+    Format { issuer, prefixes, symbols, lengths }
+}
+
+/// No token is longer than this.
+pub const MAX_LENGTH: usize = 512;
+
+static FORMATS: &[Format] = &[
+    format("Anthropic", &["sk-ant-"], "-_", 80..200),
+    format("AWS", &["AKIA", "ASIA"], "", 16..17),
+    format("DigitalOcean", &["dop_v1_", "doo_v1_"], "", 64..65),
+    format("GitHub", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], "", 36..256),
+    format("GitHub", &["github_pat_"], "_", 80..256),
+    format("GitLab", &["glpat-"], "-_", 20..400),
+    format("Google", &["AIza"], "-_", 35..36),
+    format("Hugging Face", &["hf_"], "", 34..35),
+    format("npm", &["npm_"], "", 36..37),
+    format("OpenAI", &["sk-proj-", "sk-svcacct-", "sk-admin-"], "-_", 48..256),
+    format("OpenAI", &["sk-"], "", 48..49),
+    format("OpenRouter", &["sk-or-v1-"], "", 64..65),
+    format("PyPI", &["pypi-AgE"], "-_", 60..480),
+    format("Sentry", &["sntryu_"], "", 64..65),
+    format("Slack", &["xoxb-", "xoxp-", "xapp-"], "-", 40..200),
+    format("Slack", &["hooks.slack.com/services/"], "/", 42..80),
+    format("Stripe", &["sk_live_", "rk_live_"], "", 24..256),
+];
+
+static PREFIXES: LazyLock<(AhoCorasick, Vec<&Format>)> = LazyLock::new(|| {
+    let (prefixes, formats): (Vec<&str>, _) = FORMATS
+        .iter()
+        .flat_map(|format| format.prefixes.iter().map(move |&prefix| (prefix, format)))
+        .unzip();
+    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(prefixes);
+    (finder.expect("a few short literals fit any automaton"), formats)
+});
+
+/// Each full-length token in `text` that is no placeholder: its issuer and its place.
+pub fn find(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
+    let (finder, formats) = &*PREFIXES;
+    finder.find_iter(text).filter_map(move |found| {
+        let format = formats[found.pattern()];
+        if text[..found.start()].ends_with(|c: char| c.is_ascii_alphanumeric()) {
+            return None;
+        }
+        let rest = text[found.end()..].bytes().take(format.lengths.end);
+        let belongs =
+            |byte: &u8| byte.is_ascii_alphanumeric() || format.symbols.as_bytes().contains(byte);
+        let end = found.end() + rest.take_while(belongs).count();
+        let secret = &text[found.end()..end];
+        (format.lengths.contains(&secret.len()) && looks_random(secret))
+            .then_some((format.issuer, found.start()..end))
+    })
+}
+
+/// A placeholder repeats itself, counts up, or says in words what it is.
+fn looks_random(secret: &str) -> bool {
+    const WORDS: &[&str] =
+        &["example", "your", "placeholder", "redacted", "sample", "dummy", "xxxxx"];
+    const LEAST_VARIETY: usize = 8;
+    const LONGEST_RUN: usize = 7;
+    let lower = secret.to_ascii_lowercase();
+    let has_run = |step| {
+        let mut runs = lower.as_bytes().chunk_by(move |a, b| a + step == *b);
+        runs.any(|run| run.len() > LONGEST_RUN)
+    };
+    let variety = secret.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
+    // A short word turns up by chance in a long token, though hardly in one case.
+    let says = |word: &&str| secret.contains(word) || secret.contains(&word.to_ascii_uppercase());
+    variety as usize >= LEAST_VARIETY && !has_run(0) && !has_run(1) && !WORDS.iter().any(says)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_token_that_could_be_real_counts() {
+        let secret: String = (0..36u8).map(|n| char::from(b'a' + n * 7 % 26)).collect();
+        let issuers = |text: &str| find(text).map(|(issuer, _)| issuer).collect::<Vec<_>>();
+        assert_eq!(issuers(&format!("TOKEN=ghp_{secret}.")), ["GitHub"]);
+        for text in [
+            format!("ghp_{}", &secret[1..]),
+            format!("highp_{secret}"),
+            format!("ghp_{}", "x".repeat(36)),
+            format!("ghp_0123456789{}", &secret[10..]),
+            format!("ghp_YOUR{secret}"),
+        ] {
+            assert!(issuers(&text).is_empty(), "{text}");
+        }
+    }
+}

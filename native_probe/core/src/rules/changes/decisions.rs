@@ -1,0 +1,92 @@
+//! CHG-2: an accepted decision keeps its words.
+
+use super::{Comparison, Edit, Pool, unmatched};
+use crate::document::Document;
+use crate::document::prose::{self, Paragraph};
+use crate::finding::{Code, Finding, Outcome};
+use crate::printable::quote;
+use crate::record::{self, Standing, Status};
+use crate::rules::{Rule, Run};
+
+pub static RULE: Rule = Rule {
+    id: "CHG-2",
+    title: "decisions",
+    codes: &[&DECISION_REWRITTEN],
+    manual: include_str!("../manual/decisions.md"),
+    run: Run::Change(run),
+};
+
+static DECISION_REWRITTEN: Code = Code::warn(
+    "decision-rewritten",
+    "An accepted decision is deleted, or the words of one of its paragraphs change.",
+    "Restore the record, and write a new one that supersedes it.",
+);
+
+fn run(change: &Comparison) -> Outcome {
+    rewritten(change).into_iter().collect()
+}
+
+pub(super) fn rewritten(change: &Comparison) -> Vec<Finding> {
+    let is_accepted = |edit: &&Edit| {
+        record::is_decision(edit.old)
+            && Status::of(edit.old).is_some_and(|status| status.standing == Standing::InForce)
+    };
+    let accepted: Vec<&Edit> = change.edits.iter().filter(is_accepted).collect();
+    if accepted.is_empty() {
+        return Vec::new();
+    }
+    let added = change.arrivals.iter().flat_map(|&(new, old)| only_in(new, old));
+    let mut moved: Pool<String> = added.map(|paragraph| paragraph.words).collect();
+    let findings = accepted.into_iter().filter_map(|edit| {
+        let mut gone = only_in(edit.old, edit.new);
+        let had_none = gone.is_empty();
+        gone.retain(|paragraph| !moved.take(&paragraph.words));
+        let finding = match edit.new {
+            None if had_none || !gone.is_empty() => {
+                edit.finding(&DECISION_REWRITTEN, None, "this accepted decision is deleted".into())
+            }
+            None => return None,
+            Some(new) => reworded(edit, new, &gone)?,
+        };
+        Some(finding.about(gone.iter().map(|paragraph| &paragraph.words)))
+    });
+    findings.collect()
+}
+
+fn reworded(edit: &Edit, new: &Document, gone: &[Paragraph]) -> Option<Finding> {
+    let first = gone.first()?;
+    let added = only_in(new, Some(edit.old));
+    // Splitting a paragraph, or joining two, changes no word.
+    let joined = |paragraphs: &[Paragraph]| {
+        paragraphs.iter().map(|paragraph| paragraph.words.as_str()).collect::<String>()
+    };
+    if joined(gone) == joined(&added) {
+        return None;
+    }
+    let line =
+        added.iter().map(|paragraph| paragraph.line).min_by_key(|line| line.abs_diff(first.line));
+    let others = match gone.len() - 1 {
+        0 => String::new(),
+        more => format!(", and {more} more"),
+    };
+    let was = quote(edit.old.text.line(first.line).trim());
+    let message = format!("this accepted decision no longer has the paragraph {was}{others}");
+    Some(edit.finding(&DECISION_REWRITTEN, line, message))
+}
+
+fn only_in(one: &Document, other: Option<&Document>) -> Vec<Paragraph> {
+    unmatched(paragraphs(one), other.map(paragraphs).unwrap_or_default(), |paragraph| {
+        paragraph.words.clone()
+    })
+}
+
+fn paragraphs(document: &Document) -> Vec<Paragraph> {
+    // With no heading after it, a status section is only its first line.
+    let mut status = record::status_section(document);
+    if status.end == u32::MAX {
+        status.end = Status::of(document).map_or(0, |status| status.line + 1);
+    }
+    prose::paragraphs(document, |line| {
+        status.contains(&line) || record::is_standing(document.text.line(line))
+    })
+}

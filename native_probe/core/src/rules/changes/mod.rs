@@ -1,0 +1,104 @@
+//! The change rules, and the view of a change that they share.
+
+pub(super) mod coverage;
+pub(super) mod decisions;
+pub(super) mod facts;
+pub(super) mod instructions;
+pub(super) mod loss;
+pub(super) mod references;
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use super::Subject;
+use crate::compare::Renames;
+use crate::document::Document;
+use crate::finding::{Code, Finding};
+use crate::path::RepoPath;
+use crate::tree::Node;
+
+/// All that a change rule may look at.
+pub(crate) struct Comparison<'a> {
+    base: &'a Subject<'a>,
+    head: &'a Subject<'a>,
+    /// The documents in scope that the change edits, moves or deletes.
+    edits: Vec<Edit<'a>>,
+    /// The documents, in scope or not, that it edits or adds, each with its earlier self.
+    arrivals: Vec<(&'a Document, Option<&'a Document>)>,
+}
+
+struct Edit<'a> {
+    old: &'a Document,
+    new: Option<&'a Document>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(base: &'a Subject<'a>, head: &'a Subject<'a>, renames: &Renames) -> Self {
+        let differs = |one: &Document, other: Option<&Document>| {
+            other.is_none_or(|other| other.digest != one.digest)
+        };
+        let edits = base.documents().filter_map(|old| {
+            let path = renames.in_head(&old.path);
+            let new = head.memory.document(&path);
+            // What cannot be seen is not known to be gone. INV-2 and CHG-6 report it.
+            let is_unseen = || {
+                head.memory.unreadable.contains_key(&path) || opaque_folder(head, &path).is_some()
+            };
+            (differs(old, new) && (new.is_some() || !is_unseen())).then_some(Edit { old, new })
+        });
+        let arrivals = head
+            .memory
+            .documents()
+            .map(|new| (new, base.memory.document(&renames.in_base(&new.path))));
+        Self {
+            base,
+            head,
+            edits: edits.collect(),
+            arrivals: arrivals.filter(|&(new, old)| differs(new, old)).collect(),
+        }
+    }
+}
+
+/// The submodule or unlisted folder that `path` lies in.
+fn opaque_folder<'a>(side: &Subject<'a>, path: &RepoPath) -> Option<&'a Node> {
+    let mut nodes = path.ancestors().filter_map(|folder| side.memory.tree.get(folder));
+    nodes.find(|node| matches!(node, Node::Submodule | Node::Unlisted(_)))
+}
+
+impl Edit<'_> {
+    /// A finding at a line of the head, or else about the whole file, wherever that is now.
+    fn finding(&self, code: &'static Code, line: Option<u32>, message: String) -> Finding {
+        let mut finding = code.in_file(&self.new.unwrap_or(self.old).path, message);
+        finding.place.line = line;
+        finding
+    }
+}
+
+/// Things to be matched one to one.
+struct Pool<T>(HashMap<T, usize>);
+
+impl<T: Eq + Hash> Pool<T> {
+    /// Takes one out, and says whether there was one.
+    fn take(&mut self, thing: &T) -> bool {
+        self.0.get_mut(thing).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    }
+}
+
+impl<T: Eq + Hash> FromIterator<T> for Pool<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(things: I) -> Self {
+        let mut counts: HashMap<T, usize> = HashMap::default();
+        things.into_iter().for_each(|thing| *counts.entry(thing).or_default() += 1);
+        Self(counts)
+    }
+}
+
+/// Those of `things` that have no match among `others`.
+fn unmatched<T, K: Eq + Hash>(
+    things: impl IntoIterator<Item = T>,
+    others: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<T> {
+    let mut pool: Pool<K> = others.into_iter().map(|other| key(&other)).collect();
+    things.into_iter().filter(|thing| !pool.take(&key(thing))).collect()
+}

@@ -1,0 +1,59 @@
+//! INV-12: a note that no longer holds says so.
+
+use super::{Rule, Run, Subject};
+use crate::document::Document;
+use crate::fact::Form;
+use crate::fact::field::Role;
+use crate::finding::{Code, Outcome};
+use crate::location::Kind;
+use crate::record::{self, Standing, Status};
+
+pub static RULE: Rule = Rule {
+    id: "INV-12",
+    title: "freshness",
+    codes: &[&EXPIRED],
+    manual: include_str!("manual/freshness.md"),
+    run: Run::Invariant(run),
+};
+
+static EXPIRED: Code = Code::warn(
+    "expired",
+    "A note's validity has ended, and it is not marked superseded, deprecated or archived.",
+    "Check the note and extend its validity, or set its status to superseded, deprecated or archived.",
+);
+
+fn run(subject: &Subject) -> Outcome {
+    subject.each_document(|document, outcome| {
+        let of_note = document
+            .facts
+            .iter()
+            .find(|fact| fact.form == Form::Header && !fact.validity.is_empty());
+        if let Some(end) = of_note.and_then(|fact| fact.validity.end)
+            && end.first() <= subject.now.first()
+            && subject.scope.kind(&document.path) != Some(Kind::Log)
+            && !is_marked(document)
+            && let Some(field) =
+                document.header.fields().find(|field| field.role() == Some(Role::End))
+        {
+            let finding =
+                EXPIRED.at(&document.path, field.line, format!("this note was valid until {end}"));
+            outcome.report(finding.marking(field.text()));
+        }
+    })
+}
+
+fn is_marked(document: &Document) -> bool {
+    let is_set = |name| {
+        document.header.field(name).is_some_and(|field| {
+            ["true", "yes"].iter().any(|word| field.text().eq_ignore_ascii_case(word))
+        })
+    };
+    let is_archive = |folder: &str| {
+        let folder = folder.trim_start_matches(['_', '.']).to_ascii_lowercase();
+        matches!(folder.as_str(), "archive" | "archives" | "archived")
+    };
+    Status::of(document).is_some_and(|status| status.standing == Standing::Retired)
+        || ["superseded", "deprecated", "archived"].into_iter().any(is_set)
+        || document.path.folders().any(is_archive)
+        || record::claims(document).iter().any(|claim| claim.role == Role::SupersededBy)
+}

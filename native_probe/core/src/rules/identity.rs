@@ -1,0 +1,124 @@
+//! INV-7: an id names one thing.
+
+use foldhash::HashMap;
+
+use super::{Rule, Run, Subject};
+use crate::document::Document;
+use crate::fact::{self, Form, comparable};
+use crate::finding::{Code, Outcome};
+use crate::path::RepoPath;
+use crate::printable::quote;
+use crate::{location, record};
+
+pub static RULE: Rule = Rule {
+    id: "INV-7",
+    title: "identity",
+    codes: &[&DUPLICATE_FACT_ID, &DUPLICATE_ID],
+    manual: include_str!("manual/identity.md"),
+    run: Run::Invariant(run),
+};
+
+static DUPLICATE_FACT_ID: Code = Code::fail(
+    "duplicate-fact-id",
+    "Two rows or list items state facts with one id.",
+    "Give the newer fact an id of its own.",
+)
+.shared();
+static DUPLICATE_ID: Code = Code::warn(
+    "duplicate-id",
+    "Two notes have one `id` or `permalink`, or two decisions in a folder have one number.",
+    "Give the newer one an id or number of its own, and update what refers to it.",
+)
+.denied_when_new()
+.shared();
+
+/// What must be unique.
+#[derive(PartialEq, Eq, Hash)]
+struct Name<'a> {
+    sort: &'static str,
+    /// The file or folder that it is unique in. Empty for the whole workspace.
+    within: &'a str,
+    folded: String,
+}
+
+/// One place that takes a name.
+struct Use<'a> {
+    path: &'a RepoPath,
+    line: Option<u32>,
+    written: &'a str,
+}
+
+const FACT_ID: &str = "fact id";
+
+fn run(subject: &Subject) -> Outcome {
+    let mut uses: HashMap<Name, Vec<Use>> = HashMap::default();
+    for (name, taken) in subject.peers().flat_map(names) {
+        uses.entry(name).or_default().push(taken);
+    }
+    let mut outcome = Outcome::default();
+    for (name, mut uses) in uses.into_iter().filter(|(_, uses)| uses.len() > 1) {
+        uses.sort_by_key(|taken| subject.scope.covers(taken.path));
+        let (code, first) =
+            (if name.sort == FACT_ID { &DUPLICATE_FACT_ID } else { &DUPLICATE_ID }, &uses[0]);
+        let is_rival =
+            |taken: &&Use| name.sort == FACT_ID || !is_translation(taken.path, first.path);
+        for taken in
+            uses[1..].iter().filter(|taken| subject.scope.covers(taken.path)).filter(is_rival)
+        {
+            let mut finding = code.in_file(
+                taken.path,
+                format!("the {} {} is taken twice", name.sort, quote(taken.written)),
+            );
+            finding.place.line = taken.line;
+            let finding = finding.see_also(first.path, first.line, "it is also taken here");
+            outcome.report(finding.about([name.sort, &name.folded]).marking(taken.written));
+        }
+    }
+    outcome
+}
+
+fn names(document: &Document) -> impl Iterator<Item = (Name<'_>, Use<'_>)> {
+    let path = &document.path;
+    let stated =
+        document.facts.iter().filter(|fact| fact.form != Form::Header && !fact.validity.is_empty());
+    let of_facts = stated.filter_map(move |fact| {
+        let id = fact.id.as_deref()?;
+        // Bare numbers count a table's rows, and start again in the next document.
+        let within = if id.contains(char::is_alphabetic) { "" } else { path.as_str() };
+        Some((FACT_ID, within, id, fact.line))
+    });
+    let of_header = ["id", "permalink"].into_iter().filter_map(|sort| {
+        let field = document.header.field(sort).filter(|_| !location::is_template(path))?;
+        let [value] = &field.values[..] else { return None };
+        Some((sort, "", fact::unwrap(value), field.line))
+    });
+    let given = of_facts
+        .chain(of_header)
+        .filter(|(_, _, id, _)| !fact::is_nothing(id) && !fact::is_placeholder(id));
+    let given = given.map(move |(sort, within, written, line)| {
+        (
+            Name { sort, within, folded: comparable(written.trim_matches('/')) },
+            Use { path, line: Some(line), written },
+        )
+    });
+    given.chain(record::decision_number(path).map(|((prefix, number), written)| {
+        let name = Name {
+            sort: "decision number",
+            within: path.parent(),
+            folded: format!("{prefix}{number}"),
+        };
+        (name, Use { path, line: None, written })
+    }))
+}
+
+/// `0001-cache.md` and `0001-cache.ja.md` are one record.
+fn is_translation(one: &RepoPath, other: &RepoPath) -> bool {
+    let extends = |long: &RepoPath, short: &RepoPath| {
+        long.stem().rsplit_once('.').is_some_and(|(stem, language)| {
+            language.split(['-', '_']).next().is_some_and(|code| code.len() == 2)
+                && [Some(short.stem()), short.stem().rsplit_once('.').map(|(stem, _)| stem)]
+                    .contains(&Some(stem))
+        })
+    };
+    one.parent() == other.parent() && (extends(one, other) || extends(other, one))
+}

@@ -1,0 +1,166 @@
+//! INV-6: whatever an instruction file imports is loaded.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::{Rule, Run, Subject};
+use crate::document::Document;
+use crate::document::inline::Mention;
+use crate::finding::{Code, Finding, Outcome};
+use crate::location::{self, Kind};
+use crate::path::RepoPath;
+use crate::printable::quote;
+use crate::tree::Target;
+use crate::{cycles, destination};
+
+pub static RULE: Rule = Rule {
+    id: "INV-6",
+    title: "imports",
+    codes: &[&BROKEN_IMPORT, &IMPORT_CYCLE],
+    manual: include_str!("manual/imports.md"),
+    run: Run::Invariant(run),
+};
+
+static BROKEN_IMPORT: Code = Code::warn(
+    "broken-import",
+    "An `@path` in an instruction file names no file, or will not be loaded.",
+    "Correct the path, and end it with a space or the line. If it is no import, put it in backticks.",
+)
+.denied_when_new();
+static IMPORT_CYCLE: Code = Code::warn(
+    "import-cycle",
+    "Instruction files import each other in a circle.",
+    "Remove one of the imports.",
+)
+.denied_when_new()
+.shared();
+
+/// How many imports deep Claude Code goes, and how many Gemini CLI and Qwen Code do.
+const CLAUDE_HOPS: usize = 4;
+const GEMINI_HOPS: usize = 5;
+
+/// What tells `@notes.md` from `@app.route` and `@example.org`.
+const EXTENSIONS: &str = "adoc c cfg conf cpp cs css csv go graphql h html ini java js json jsonc jsx kt lock \
+    markdown md mdc mdx mjs mts pdf php png prisma proto py rb rs rst scss sh sql svelte swift tf toml ts tsx \
+    txt vue xml yaml yml";
+
+/// What a sentence puts after a word, and an agent takes for part of the path.
+fn is_punctuation(c: char) -> bool {
+    ".,;:!?)]}>\"'’”，。；：！？）、".contains(c)
+}
+
+struct Import<'a> {
+    from: &'a Document,
+    mention: &'a Mention,
+    to: &'a Document,
+}
+
+fn run(subject: &Subject) -> Outcome {
+    let memory = subject.memory;
+    let (mut outcome, mut imports) = (Outcome::default(), Vec::new());
+    for from in memory.instructions(&subject.scope.kinds) {
+        for mention in &from.body.mentions {
+            match memory.import_target(from, mention) {
+                Target::File(file) => {
+                    imports.extend(memory.document(&file).map(|to| Import { from, mention, to }))
+                }
+                target if subject.scope.covers(&from.path) => {
+                    outcome.findings.extend(broken(subject, from, mention, &target));
+                }
+                _ => {}
+            }
+        }
+    }
+    imports.sort_by_key(|import| (&import.from.path, import.mention.line));
+    let in_scope = |import: &&Import| subject.scope.covers(&import.from.path);
+    for cycle in cycles::among(&imports, |import| (&import.from.path, &import.to.path)) {
+        let Some(import) = cycle.iter().copied().find(in_scope) else { continue };
+        let finding = at(&IMPORT_CYCLE, import.from, import.mention, "leads back to this file");
+        let back = cycle
+            .iter()
+            .find(|back| back.to.path == import.from.path && back.from.path != import.from.path);
+        outcome.report(back.into_iter().fold(
+            finding.about([cycle.len().to_string()]),
+            |finding, back| {
+                finding.see_also(&back.from.path, back.mention.line, "it is imported here")
+            },
+        ));
+    }
+    for import in too_deep(subject, &imports).into_iter().filter(in_scope) {
+        let why = "is too many imports deep to be loaded";
+        outcome.report(at(&BROKEN_IMPORT, import.from, import.mention, why));
+    }
+    outcome
+}
+
+fn at(code: &'static Code, document: &Document, mention: &Mention, why: &str) -> Finding {
+    let written = format!("@{}", mention.word);
+    let finding = code.at(&document.path, mention.line, format!("{} {why}", quote(&written)));
+    finding.about(mention.path().rsplit('/').next()).marking(written)
+}
+
+/// The fault of a mention that leads to no file, if it is meant as an import.
+fn broken(
+    subject: &Subject,
+    document: &Document,
+    mention: &Mention,
+    target: &Target,
+) -> Option<Finding> {
+    let fault = |why: &str| Some(at(&BROKEN_IMPORT, document, mention, why));
+    let bare = mention.path().trim_end_matches(is_punctuation);
+    let is_relative = bare.starts_with("./") || bare.starts_with("../");
+    // Rules, commands and skills only point the agent at a file. Memory files are expanded.
+    let is_expanded = location::project_of(&document.path).is_none();
+    match (target, subject.memory.import(document, bare)) {
+        (Target::Outside | Target::Unlisted(_), _) => None,
+        _ if destination::is_blank(bare) || location::is_template(&document.path) => None,
+        (_, Target::File(_)) if is_expanded => {
+            fault("is not loaded, since the punctuation counts as part of the path")
+        }
+        (_, Target::Folder(_)) if is_expanded && is_relative => {
+            fault("is a folder, and only a file can be imported")
+        }
+        (_, Target::Missing | Target::Loop) => {
+            let path = RepoPath::from(bare);
+            let has_extension = path.extension().is_some_and(|extension| {
+                EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+            });
+            let is_found = !is_expanded && subject.files.ending_in(bare).is_some();
+            let finding =
+                fault("names no file").filter(|_| (is_relative || has_extension) && !is_found)?;
+            let meant = subject.files.meant(document.path.parent(), bare);
+            Some(finding.suggesting(meant.map(|meant| format!("@{meant}"))))
+        }
+        _ => None,
+    }
+}
+
+/// The imports at which every agent has given up.
+fn too_deep<'a>(subject: &Subject, imports: &'a [Import]) -> Vec<&'a Import<'a>> {
+    if imports.len() <= CLAUDE_HOPS {
+        return Vec::new();
+    }
+    let mut outgoing: HashMap<&RepoPath, Vec<&Import>> = HashMap::default();
+    imports.iter().for_each(|import| outgoing.entry(&import.from.path).or_default().push(import));
+    let named = subject.memory.named_files();
+    let roots =
+        named.iter().filter(|(_, kind)| **kind == Kind::Instruction).filter_map(|(path, _)| {
+            let is_gemini = location::is_named(path, &["GEMINI.md", "QWEN.md"]);
+            Some((
+                &subject.memory.opened(path)?.path,
+                if is_gemini { GEMINI_HOPS } else { CLAUDE_HOPS },
+            ))
+        });
+    let (mut waiting, mut hops_left): (VecDeque<_>, HashMap<_, _>) =
+        (roots.collect(), HashMap::default());
+    while let Some((path, hops)) = waiting.pop_front() {
+        if hops_left.get(path).is_none_or(|&known| known < hops) {
+            hops_left.insert(path, hops);
+            let next = outgoing.get(path).into_iter().flatten().filter(|_| hops > 0);
+            waiting.extend(next.map(|import| (&import.to.path, hops - 1)));
+        }
+    }
+    let is_loaded = |document: &Document| hops_left.contains_key(&document.path);
+    imports.iter().filter(|import| is_loaded(import.from) && !is_loaded(import.to)).collect()
+}

@@ -1,0 +1,285 @@
+//! INV-5: every link within the workspace leads somewhere.
+
+use std::cell::OnceCell;
+
+use super::{Rule, Run, Subject};
+use crate::destination::{self, Local};
+use crate::document::Document;
+use crate::document::wikilink::Wikilink;
+use crate::fact::date::Moment;
+use crate::fact::field::Role;
+use crate::fact::{self, fold};
+use crate::finding::{Code, Finding, Outcome};
+use crate::path::RepoPath;
+use crate::printable::{self, quote};
+use crate::tree::Target;
+use crate::vault::App;
+use crate::{gap, location, near};
+
+pub static RULE: Rule = Rule {
+    id: "INV-5",
+    title: "links",
+    codes: &[&BROKEN_LINK, &BROKEN_ANCHOR, &BROKEN_WIKILINK],
+    manual: include_str!("manual/links.md"),
+    run: Run::Invariant(run),
+};
+
+static BROKEN_LINK: Code = Code::warn(
+    "broken-link",
+    "A link or image names a path that does not exist, in exactly that case.",
+    "Correct the path, restore the file, or remove the link.",
+)
+.denied_when_new();
+static BROKEN_ANCHOR: Code = Code::warn(
+    "broken-anchor",
+    "A link names a heading that its document does not have.",
+    "Name the heading as it is now, or restore it.",
+)
+.denied_when_new();
+static BROKEN_WIKILINK: Code = Code::warn(
+    "broken-wikilink",
+    "A wikilink matches no note's path, name, title, alias, permalink or slug.",
+    "Correct the name, write the note, or give an existing note that alias.",
+);
+
+fn run(subject: &Subject) -> Outcome {
+    subject.each_document(|document, outcome| {
+        let app = subject.scope.vaults.app_of(&document.path);
+        let mut checker =
+            Checker { subject, document, app, comment_marks: OnceCell::new(), outcome };
+        for link in &document.body.outline.links {
+            checker.link(&link.destination, link.line);
+        }
+        // In Logseq a page exists as soon as something links to it.
+        if app != Some(App::Logseq) {
+            document.body.wikilinks.iter().for_each(|link| checker.wikilink(link));
+            frontmatter_wikilinks(document).for_each(|link| checker.wikilink(&link));
+        }
+    })
+}
+
+/// Dates and supersession are for other rules.
+fn frontmatter_wikilinks(document: &Document) -> impl Iterator<Item = Wikilink> {
+    let fields = document.header.fields().filter(|field| {
+        field.line < document.header.body_line && matches!(field.role(), None | Some(Role::Value))
+    });
+    fields.flat_map(|field| {
+        let whole = field.values.iter().filter(|value| value.starts_with("[["));
+        whole.flat_map(|value| Wikilink::all_in(value, field.line))
+    })
+}
+
+struct Checker<'a, 'b> {
+    subject: &'b Subject<'a>,
+    document: &'a Document,
+    app: Option<App>,
+    /// The offset of each `%%` outside code.
+    comment_marks: OnceCell<Vec<usize>>,
+    outcome: &'b mut Outcome,
+}
+
+impl Checker<'_, '_> {
+    fn link(&mut self, written: &str, line: u32) {
+        let path = &self.document.path;
+        let (folder, address) = match written.strip_prefix("mdc:") {
+            Some(address) => (location::project_of(path).unwrap_or_default(), address),
+            None => (if written.starts_with('/') { "" } else { path.parent() }, written),
+        };
+        // Logseq links to a page or a block with `[[…]]` or `((…))` as the destination.
+        let local = destination::local(address)
+            .filter(|_| !written.starts_with("[[") && !written.starts_with("(("));
+        let Some(Local { path: to, fragment }) = local else { return };
+        if to.is_root() {
+            return self.anchor(self.document, &fragment, line);
+        }
+        match self.target(folder, &to) {
+            Target::File(file) => {
+                if let Some(document) = self.subject.memory.document(&file) {
+                    self.anchor(document, &fragment, line);
+                }
+            }
+            Target::Folder(_) => {}
+            Target::Outside | Target::Unlisted(_) => self.outcome.leave_out(&gap::FOREIGN_LINK, 1),
+            Target::Missing | Target::Loop if self.is_site_address(&to) => {
+                self.outcome.leave_out(&gap::FOREIGN_LINK, 1);
+            }
+            Target::Missing | Target::Loop => {
+                let finding =
+                    BROKEN_LINK.at(path, line, format!("{} does not exist", quote(to.as_str())));
+                // Only the name identifies the fault, since the way to it changes when a note moves.
+                let name = to.parts().next_back().unwrap_or_default();
+                let meant = self.subject.files.meant(folder, to.as_str());
+                self.report(finding.about([name]).marking(written).suggesting(meant), to.as_str());
+            }
+        }
+    }
+
+    /// Tries the path as GitHub reads it, and then as editors, site generators and Obsidian do.
+    fn target(&self, folder: &str, to: &RepoPath) -> Target {
+        let follow =
+            |path: &str| self.subject.memory.tree.follow(folder, &RepoPath::from_escaped(path));
+        let written = to.as_str().trim_start_matches('/');
+        let exact = follow(written);
+        if exact != Target::Missing {
+            return exact;
+        }
+        let with_line = written
+            .split_once(':')
+            .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()));
+        let page = format!("{}.md", written.trim_end_matches('/').trim_end_matches(".html"));
+        let spellings = with_line.map(|(path, _)| path).into_iter().chain([page.as_str()]);
+        let by_name = || {
+            let files = &self.subject.files;
+            let file =
+                self.app.and_then(|_| files.ending_in(written).or_else(|| files.ending_in(&page)));
+            file.map(|file| Target::File(file.clone()))
+        };
+        spellings
+            .map(follow)
+            .find(|target| *target != Target::Missing)
+            .or_else(by_name)
+            .unwrap_or(exact)
+    }
+
+    /// Whether a path from the root is rather a route or an asset of a web site.
+    fn is_site_address(&self, to: &RepoPath) -> bool {
+        let first = to.parts().next().unwrap_or_default();
+        to.as_str().starts_with('/')
+            && !location::is_document(to)
+            && (to.extension().is_none() && !self.subject.memory.tree.has_folder(first)
+                || self
+                    .subject
+                    .files
+                    .ending_in(to.as_str())
+                    .is_some_and(|file| !file.is_within(first)))
+    }
+
+    fn anchor(&mut self, target: &Document, fragment: &str, line: u32) {
+        if fragment.is_empty() {
+            return;
+        }
+        let anchors = target.body.outline.anchors();
+        let name = fold(fragment.strip_prefix("user-content-").unwrap_or(fragment));
+        if anchors.binary_search(&name).is_ok() || is_built_in(&name) {
+            return;
+        }
+        if self.app.is_none() || !has_heading(target, fragment) {
+            let meant = near::miss_in_sorted(&name, anchors)
+                .or_else(|| target.body.outline.anchor_like(&name));
+            self.broken_anchor(target, fragment, line, meant.map(|meant| format!("#{meant}")));
+        }
+    }
+
+    fn broken_anchor(
+        &mut self,
+        target: &Document,
+        fragment: &str,
+        line: u32,
+        meant: Option<String>,
+    ) {
+        let anchor = format!("#{fragment}");
+        let place = if target.path == self.document.path {
+            "this document".into()
+        } else {
+            quote(target.path.as_str())
+        };
+        let finding = BROKEN_ANCHOR.at(
+            &self.document.path,
+            line,
+            format!("{place} has no anchor {}", quote(&anchor)),
+        );
+        self.report(finding.about([fold(fragment)]).marking(anchor).suggesting(meant), fragment);
+    }
+
+    fn wikilink(&mut self, link: &Wikilink) {
+        let (subject, from) = (self.subject, &self.document.path);
+        let itself = link.name.is_empty().then_some(self.document);
+        let notes = || itself.into_iter().chain(subject.notes.find(from, &link.name));
+        if let Some(note) = notes().next() {
+            if let Some(heading) = link.heading.as_deref()
+                && !notes().any(|note| has_heading(note, heading))
+            {
+                self.broken_anchor(note, heading, link.line, None);
+            }
+        } else if is_name(&link.name) && !self.is_file(&link.name) {
+            let finding = BROKEN_WIKILINK.at(
+                from,
+                link.line,
+                format!("no note is called {}", quote(&link.name)),
+            );
+            let meant = subject.notes.near_miss(from, &link.name);
+            self.report(
+                finding.about([fold(&link.name)]).marking(&link.name).suggesting(meant),
+                &link.name,
+            );
+        }
+    }
+
+    /// Whether a wikilink names an attachment, or a note that is a symlink or could not be read.
+    fn is_file(&self, name: &str) -> bool {
+        let beside = self.subject.memory.tree.follow(self.document.path.parent(), &name.into());
+        matches!(beside, Target::File(_))
+            || [name, &format!("{name}.md")]
+                .iter()
+                .any(|tail| self.subject.files.ending_in(tail).is_some())
+    }
+
+    /// Whether a finding lies in what Obsidian hides between `%%` and `%%`.
+    fn is_commented_out(&self, finding: &Finding) -> bool {
+        let (text, outline) = (&self.document.text, &self.document.body.outline);
+        let marks = self.comment_marks.get_or_init(|| {
+            text.as_str()
+                .match_indices("%%")
+                .map(|(at, _)| at)
+                .filter(|&at| !outline.in_code(at))
+                .collect()
+        });
+        let line = finding.place.line.unwrap_or_default();
+        let column =
+            printable::column(text.line(line), finding.mark.as_deref().unwrap_or_default());
+        marks.partition_point(|&mark| mark < text.start_of(line) + column.unwrap_or(0)) % 2 == 1
+    }
+
+    fn report(&mut self, finding: Finding, name: &str) {
+        if self.app == Some(App::Obsidian) && self.is_commented_out(&finding) {
+            return;
+        }
+        if destination::is_blank(name) || location::is_template(&self.document.path) {
+            self.outcome.leave_out(&gap::TEMPLATE_LINK, 1);
+        } else {
+            self.outcome.report(finding);
+        }
+    }
+}
+
+/// Fragments that GitHub or the browser supplies: the top, lines, footnotes and text.
+fn is_built_in(fragment: &str) -> bool {
+    let is_line = |part: &str| {
+        part.strip_prefix('l').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    matches!(fragment, "top" | "readme")
+        || fragment.split('-').all(is_line)
+        || ["fn-", "fnref-", ":~:"].iter().any(|start| fragment.starts_with(start))
+}
+
+/// Whether a note has a heading or a `^block` as a wikilink names it: by its words, in any case.
+fn has_heading(note: &Document, heading: &str) -> bool {
+    let last = heading.rsplit('#').next().unwrap_or(heading).trim();
+    let outline = &note.body.outline;
+    match last.strip_prefix('^') {
+        Some(block) => outline.has_block(&note.text, block),
+        None => [last, heading].iter().any(|name| {
+            !name.contains(char::is_alphanumeric) || outline.anchor_like(name).is_some()
+        }),
+    }
+}
+
+/// Double brackets also hold dates, citations, addresses, fields and other tools' directives.
+fn is_name(name: &str) -> bool {
+    name.contains(char::is_alphabetic)
+        && name.parse::<Moment>().is_err()
+        && !fact::is_placeholder(name)
+        && !["://", "::", "\""].iter().any(|mark| name.contains(mark))
+        && !name.starts_with(':')
+        && !name.trim_matches('_').eq_ignore_ascii_case("toc")
+}
