@@ -2,10 +2,11 @@
 
 import argparse
 import os
-import signal
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from memory_ci.gate import interrupts
 
 from . import ROOT, BuildError
 from .nix import BUILDERS, Nix
@@ -15,16 +16,15 @@ from .reproduce import reproduce
 
 def main() -> int:
     options = _options()
-    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            # As an exception, so that the scratch folder is removed.
-            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     try:
-        if options.command == "nix":
-            nix = Nix.prepare("host", ROOT)
-            os.execvpe("nix", nix.command([options.subcommand, *options.arguments]), nix.env)
-        with TemporaryDirectory(prefix="pinned-build-") as scratch:
-            options.build(options.builder, Path(scratch).resolve())
+        with interrupts.trapped():
+            if options.command == "nix":
+                nix = Nix.prepare("host", ROOT)
+                os.execvpe("nix", nix.command([options.subcommand, *options.arguments]), nix.env)
+            with TemporaryDirectory(prefix="pinned-build-") as scratch:
+                options.build(options.builder, Path(scratch).resolve())
+    except interrupts.Interrupted as interrupt:
+        return interrupt.exit_code
     except (BuildError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

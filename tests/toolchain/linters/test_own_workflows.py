@@ -26,6 +26,12 @@ def test_each_linter_can_fail(tmp_path, sound, faulty, complaint):
         lint(copy)
 
 
+def test_the_manuals_example_is_accepted(tmp_path):
+    example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/action.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "example.yml").write_text(example.replace("REVIEWED_COMMIT", "a" * 40))
+    lint(tmp_path / "example.yml")
+
+
 @pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.name)
 def test_actions_are_pinned_and_only_publishing_may_write(path):
     workflow = load(path)

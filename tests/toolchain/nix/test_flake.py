@@ -69,9 +69,7 @@ def test_run_and_check_end_as_the_contract_gate_does(miniature, tmp_path, exit_c
     hashes = digests(miniature.nix("run", ".#hashes").stdout)
     printed = miniature.nix("run", miniature.path, cwd=tmp_path, succeeds=exit_code == 0).stdout
     assert digests(printed) == hashes * 2
-
-    checks = ".#checks." + miniature.nix("eval", "--raw", ".#syn.system").stdout
-    miniature.nix("build", "--no-link", f"{checks}.contracts", succeeds=exit_code == 0)
+    miniature.nix("flake", "check", succeeds=exit_code == 0)
     assert miniature.git("diff", "--name-only") == "scripts/check-native-contracts.py"
 
 
