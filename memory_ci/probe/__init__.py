@@ -8,6 +8,7 @@ The names below are the whole interface. The gate never imports this package.
 """
 
 from ._errors import InternalError, LibraryError, ProbeError, RequestError
+from ._outline import CodeBlock, CodeSpan, Heading, Import, Link, Outline
 from ._probe import Probe
 from ._results import (
     Aggregate,
@@ -24,10 +25,16 @@ from ._results import (
 __all__ = [
     "Aggregate",
     "Baseline",
+    "CodeBlock",
+    "CodeSpan",
     "Coverage",
     "Finding",
+    "Heading",
+    "Import",
     "InternalError",
     "LibraryError",
+    "Link",
+    "Outline",
     "Place",
     "Probe",
     "ProbeError",

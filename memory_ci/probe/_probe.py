@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 from . import _library
 from ._decoding import decode
 from ._errors import RequestError
+from ._outline import Outline
 from ._results import Profile, State, Verdict, Verification
 
 _Path = str | os.PathLike[str]
@@ -114,6 +115,10 @@ class Probe:
             now=_moment(now),
         )
 
+    def outline(self, text: bytes | str) -> Outline:
+        """Parses one document. Bytes are decoded as `syn` decodes a file."""
+        return self._ask(Outline, operation="outline", text=_document(text))
+
     def _ask(self, shape: type[_Result], **request: object) -> _Result:
         return decode(shape, _library.load(self._path).call(request))
 
@@ -127,6 +132,14 @@ def _bytes(data: bytes) -> str | dict[str, str]:
 
 def _path(path: _Path | None) -> object:
     return None if path is None else _bytes(os.fsencode(path))
+
+
+def _document(text: bytes | str) -> object:
+    if isinstance(text, str):
+        text = text.encode(errors="surrogatepass")
+    if not isinstance(text, bytes):
+        raise TypeError(f"a document is its bytes or its text, not {type(text).__name__}")
+    return _bytes(text)
 
 
 def _proposal(proposal: bytes | str | Mapping[str, object]) -> object:
