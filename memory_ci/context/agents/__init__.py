@@ -1,0 +1,8 @@
+"""The registry of agents. To add one, write a module with an `Agent`, and list it here."""
+
+from .agent import Agent
+from .bootstrap import BOOTSTRAP
+from .claude import CLAUDE
+from .native import NativeReader
+
+AGENTS: tuple[Agent, ...] = (BOOTSTRAP, CLAUDE, NativeReader("Cursor"), NativeReader("Codex"))

@@ -1,0 +1,33 @@
+"""AGENTS.md, the one file that points to the context. Every agent is led to it."""
+
+from ..blocks import Fault
+from ..findings import Code
+from .managed import ManagedFile
+
+FILE = "AGENTS.md"
+
+# A block that differs from this is reported as edited, so new wording needs a new marker version.
+# It names no scope, so that a package can be moved.
+_BODY = """\
+This project keeps what it knows in `.context/`, beside this file and in any parent folder.
+
+- Before you start, read [the index](.context/index.md) and the documents that bear on your task.
+- If your change makes one of them untrue, correct it in the same commit.
+- Before you finish, run `memory-ci context check --all`, if it is installed.
+
+memory-ci manages this block. Write your own instructions outside it.
+"""
+
+BOOTSTRAP = ManagedFile(
+    name=FILE,
+    files=(FILE,),
+    body=_BODY,
+    purpose="the block that points to .context/",
+    missing=Code("AGENT001", "error", "agents"),
+    faults={
+        Fault.EDITED: Code("AGENT002", "error", "agents"),
+        Fault.SEVERAL: Code("AGENT003", "error", "agents"),
+        Fault.UNBALANCED: Code("AGENT004", "error", "agents"),
+        Fault.UNMANAGEABLE: Code("AGENT005", "error", "agents"),
+    },
+)

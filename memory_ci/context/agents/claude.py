@@ -1,0 +1,47 @@
+"""Claude Code reads CLAUDE.md, so that file imports AGENTS.md and says nothing of its own."""
+
+import posixpath
+
+from .. import markdown
+from ..blocks import BlockError, Fault
+from ..disk import Entry, File, Obstacle
+from ..findings import Code
+from ..snapshot import Snapshot
+from . import bootstrap
+from .managed import ManagedFile
+
+
+class _Claude(ManagedFile):
+    def without_block(self, snapshot: Snapshot) -> str | None:
+        entry = snapshot.entries[self.file]
+        if isinstance(entry, Obstacle) and entry.leads_to == snapshot.scope.path / bootstrap.FILE:
+            return f"is a symlink to {bootstrap.FILE}"
+        return f"already imports {bootstrap.FILE}" if _imports(entry, bootstrap.FILE) else None
+
+    def vet(self, snapshot: Snapshot) -> None:
+        if _imports(snapshot.entries[bootstrap.FILE], self.file):
+            raise BlockError(
+                Fault.UNMANAGEABLE,
+                f"is imported by {bootstrap.FILE}, so importing that would make a cycle; move the "
+                f"shared text to {bootstrap.FILE}, and drop its import",
+            )
+
+
+def _imports(entry: Entry, file: str) -> bool:
+    imports = markdown.outline(entry.data).imports if isinstance(entry, File) else ()
+    return any(posixpath.normpath(found.path) == file for found in imports)
+
+
+CLAUDE = _Claude(
+    name="Claude",
+    files=("CLAUDE.md", ".claude"),
+    body=f"@{bootstrap.FILE}\n",
+    purpose=f"the import of {bootstrap.FILE}",
+    missing=Code("CLAUDE001", "warning", "agents"),
+    faults={
+        Fault.EDITED: Code("CLAUDE002", "error", "agents"),
+        Fault.SEVERAL: Code("CLAUDE003", "error", "agents"),
+        Fault.UNBALANCED: Code("CLAUDE004", "error", "agents"),
+        Fault.UNMANAGEABLE: Code("CLAUDE005", "warning", "agents"),
+    },
+)

@@ -1,0 +1,108 @@
+"""Reads a work tree the same way on every system: by exact spelling, and through no symlink."""
+
+import os
+import posixpath
+import stat
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_ci.errors import CommandError
+from memory_ci.gate.files import explain, read_regular
+
+_MAX_BYTES = 32 << 20  # The largest document that `syn` reads.
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    mode: int
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Something other than a regular file has the name, or stands in the way to it."""
+
+    why: str
+    is_folder: bool = False
+    leads_to: Path | None = None  # For a symlink, where it ends.
+
+
+Entry = File | Obstacle | None
+
+
+def look(directory: Path, file: str) -> Entry:
+    """What is at `file`. None means that it can be created."""
+    try:
+        return _look(directory, file)
+    except OSError as error:
+        raise CommandError(f"cannot read {directory / file}: {explain(error)}") from error
+
+
+def _look(directory: Path, file: str) -> Entry:
+    path = directory
+    for name in file.split("/"):
+        if path != directory and (path.is_symlink() or not path.is_dir()):
+            return Obstacle(f"lies below {path.name}, which is not a real directory")
+        spelling = _spelling(path, name)
+        if spelling is None:
+            return None
+        if spelling != name:
+            return Obstacle(f"collides with {spelling}, the same name on macOS and Windows")
+        path /= name
+    status = path.lstat()
+    if stat.S_ISLNK(status.st_mode):
+        target = Path(os.path.realpath(path))
+        return Obstacle(f"is a symlink to {os.readlink(path)}", leads_to=target)
+    if stat.S_ISDIR(status.st_mode):
+        return Obstacle("is a directory", is_folder=True)
+    if not stat.S_ISREG(status.st_mode):
+        return Obstacle("is not a regular file")
+    return File(read(path), stat.S_IMODE(status.st_mode))
+
+
+def read(path: Path) -> bytes:
+    data = read_regular(path, _MAX_BYTES + 1)
+    if len(data) > _MAX_BYTES:
+        raise CommandError(f"cannot read {path}: it is larger than {_MAX_BYTES >> 20} MiB")
+    return data
+
+
+def regular_files(directory: Path, folder: str) -> Iterator[str]:
+    """The regular files at any depth in `folder`, in order, by their paths from `directory`."""
+    with os.scandir(directory / folder) as entries:
+        ordered = sorted(entries, key=lambda entry: entry.name)
+    for entry in ordered:
+        if entry.is_dir(follow_symlinks=False):
+            yield from regular_files(directory, f"{folder}/{entry.name}")
+        elif entry.is_file(follow_symlinks=False):
+            yield f"{folder}/{entry.name}"
+
+
+def leads_somewhere(root: Path, target: str) -> bool:
+    """Whether `target`, a path from `root`, names something in the work tree, in its exact case."""
+    target = posixpath.normpath(target)
+    if target == ".":
+        return True
+    path = root
+    for name in target.split("/"):
+        if not os.path.isdir(path) or (spelling := _spelling(path, name)) is None:
+            return False
+        if _composed(spelling) != _composed(name):
+            return False
+        path /= spelling
+    return os.path.exists(path) and Path(os.path.realpath(path)).is_relative_to(root)
+
+
+def _spelling(directory: Path, name: str) -> str | None:
+    """`name` if `directory` has it, or else an entry that a case-blind system takes for it."""
+    names = os.listdir(directory)
+    if name in names:
+        return name
+    folded = _composed(name).casefold()
+    return min((other for other in names if _composed(other).casefold() == folded), default=None)
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)

@@ -1,0 +1,78 @@
+"""The second stage: from a snapshot to the steps of each command that writes."""
+
+import posixpath
+from collections.abc import Iterator
+
+from . import findings, layout, manifest, markdown
+from .agents import AGENTS
+from .checks import why_unusable
+from .disk import File, Obstacle
+from .layout import CURRENT, MANIFEST
+from .plan import Conflict, Note, Step, Write
+from .snapshot import Snapshot
+
+
+def init(snapshot: Snapshot) -> Iterator[Step]:
+    refusal = why_unusable(snapshot)
+    if refusal is not None and refusal.code is not findings.NO_CONTEXT:
+        yield Conflict.of(refusal)
+        return
+    # The manifest comes last: alone, as after a crash, it would look like another tool's folder.
+    for file, text in (layout.DOCUMENTS | {MANIFEST: manifest.TEXT}).items():
+        entry = snapshot.entries[file]
+        if entry is None:
+            yield Write(file, None, text.encode())
+        elif isinstance(entry, Obstacle):
+            yield Conflict(file, f"{entry.why}; move that aside", code=findings.FILE_MISSING.id)
+    for agent in AGENTS:
+        yield from agent.install(snapshot)
+
+
+def remove(snapshot: Snapshot) -> Iterator[Step]:
+    if snapshot.barrier is not None and snapshot.barrier.code is findings.OTHER_SCHEMA:
+        yield Conflict.of(snapshot.barrier)
+        return
+    for agent in AGENTS:
+        yield from agent.uninstall(snapshot)
+    if snapshot.barrier is None:
+        yield Note(layout.CONTEXT, "is yours to keep or delete")
+
+
+def new(snapshot: Snapshot, file: str, text: str) -> Iterator[Step]:
+    yield _conflict(snapshot, file) or Write(file, None, text.encode())
+
+
+def archive(snapshot: Snapshot, file: str) -> Iterator[Step]:
+    current = snapshot.entries[CURRENT]
+    if conflict := _conflict(snapshot, file):
+        yield conflict
+    elif not isinstance(current, File):
+        why = "is missing" if current is None else current.why
+        yield Conflict(CURRENT, f"{why}, so it cannot be archived", code=findings.FILE_MISSING.id)
+    else:
+        # The copy comes first, so that a crash between the two loses nothing.
+        yield Write(file, None, current.data, "the current state, unchanged", current.mode)
+        if (fresh := layout.DOCUMENTS[CURRENT].encode()) != current.data:
+            yield Write(CURRENT, current.data, fresh, "start afresh")
+        yield from _displaced_links(current.data, file)
+
+
+def _conflict(snapshot: Snapshot, file: str) -> Conflict | None:
+    if refusal := why_unusable(snapshot):
+        return Conflict.of(refusal)
+    entry = snapshot.entries[file]
+    if entry is None:
+        return None
+    why = "already exists" if isinstance(entry, File) else entry.why
+    return Conflict(file, f"{why}; nothing is ever overwritten")
+
+
+def _displaced_links(document: bytes, file: str) -> Iterator[Note]:
+    for link in markdown.outline(document).links:
+        old, new = (
+            posixpath.normpath(posixpath.join(kind.folder, link.path or "/"))
+            for kind in (layout.STATE, layout.HISTORY)
+        )
+        if old != new:
+            mended = posixpath.relpath(old, layout.HISTORY.folder)
+            yield Note(file, f"links to {link.path} on line {link.line}; make that {mended}")
