@@ -48,6 +48,7 @@ class Probe:
         index: bool = True,
         ledger: bool = False,
         details: int | None = 50,
+        now: datetime | str | None = None,
     ) -> Verification:
         """Runs the rules, as `syn verify --deep` does. `details=None` lists every finding."""
         if isinstance(paths, str):  # Its letters would match no document, and so pass.
@@ -63,6 +64,7 @@ class Probe:
             index=index,
             ledger=ledger,
             details=details,
+            now=_moment(now),
         )
 
     def state(

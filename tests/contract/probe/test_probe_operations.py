@@ -14,7 +14,7 @@ from types import MappingProxyType
 import pytest
 
 from ledgers import ENV, Trust, principal
-from memory_ci.probe import RequestError
+from memory_ci.probe import RequestError, Verification
 from repositories import Repository, facts
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -25,7 +25,8 @@ EDIT = {"memory/note.md": "# Café\n"}
 
 
 def as_printed(result):
-    return json.loads(json.dumps(asdict(result))) | {"version": 1}
+    constant = {"new": None, "accepted": []} if isinstance(result, Verification) else {}
+    return json.loads(json.dumps(asdict(result))) | {"version": 1} | constant
 
 
 @pytest.fixture
@@ -58,6 +59,14 @@ def test_verify_gives_what_syn_prints(probe, syn, repository, arguments, flags):
     printed = json.loads(syn(repository, "verify", "--json", *flags.split()).stdout)
     assert as_printed(result) == printed
     assert bool(result) is printed["ok"]
+
+
+@pytest.mark.parametrize(
+    ("now", "codes"), [("2030-01-15", []), (datetime(2030, 3, 1, tzinfo=timezone.utc), ["expired"])]
+)
+def test_verify_judges_freshness_at_the_given_time(probe, repository, now, codes):
+    repository.write({"memory/a.md": "---\nvalid_to: 2030-02-01\n---\nA note.\n"})
+    assert [finding.code for finding in probe.verify(repository.path, now=now).findings] == codes
 
 
 def test_verify_checks_the_ledger_when_asked(probe, syn, workspace):
@@ -160,6 +169,7 @@ def test_a_workspace_may_have_any_name_that_the_file_system_takes(probe, tmp_pat
         ("verify", {"paths": ["../up"]}, "relative to the workspace"),
         ("verify", {"paths": "memory"}, "not one string"),
         ("verify", {"details": -1}, "-1"),
+        ("verify", {"now": "soon"}, "now"),
         ("state", {"profile": "lax"}, "lax"),
         ("state", {"base": "absent"}, "cannot open the workspace"),
         ("state", {"witness": "AGENTS.md"}, "witness_key"),
