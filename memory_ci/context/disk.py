@@ -25,6 +25,7 @@ class Obstacle:
     """Something other than a regular file has the name, or stands in the way to it."""
 
     why: str
+    remedy: str = "put a regular file in its place"
     is_folder: bool = False
     leads_to: Path | None = None  # For a symlink, where it ends.
 
@@ -44,12 +45,13 @@ def _look(directory: Path, file: str) -> Entry:
     path = directory
     for name in file.split("/"):
         if path != directory and (path.is_symlink() or not path.is_dir()):
-            return Obstacle(f"lies below {path.name}, which is not a real directory")
+            return Obstacle(f"lies below {path.name}, which is not a real directory", "make it one")
         spelling = _spelling(path, name)
         if spelling is None:
             return None
         if spelling != name:
-            return Obstacle(f"collides with {spelling}, the same name on macOS and Windows")
+            why = f"collides with {spelling}, the same name on macOS and Windows"
+            return Obstacle(why, f"rename that to {name}")
         path /= name
     status = path.lstat()
     if stat.S_ISLNK(status.st_mode):

@@ -23,7 +23,7 @@ def init(snapshot: Snapshot) -> Iterator[Step]:
         if entry is None:
             yield Write(file, None, text.encode())
         elif isinstance(entry, Obstacle):
-            yield Conflict(file, f"{entry.why}; move that aside", code=findings.FILE_MISSING.id)
+            yield Conflict(file, f"{entry.why}; {entry.remedy}", code=findings.FILE_MISSING.id)
     for agent in AGENTS:
         yield from agent.install(snapshot)
 

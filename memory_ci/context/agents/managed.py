@@ -90,7 +90,7 @@ class ManagedFile:
         if entry is None:
             return ""
         if isinstance(entry, Obstacle):
-            raise BlockError(Fault.UNMANAGEABLE, f"{entry.why}; make {self.file} a regular file")
+            raise BlockError(Fault.UNMANAGEABLE, f"{entry.why}; {entry.remedy}")
         if b"\0" not in entry.data:  # UTF-16 with no byte-order mark may be valid UTF-8.
             with suppress(UnicodeDecodeError):
                 return entry.data.decode()

@@ -37,4 +37,4 @@ def check_documents(snapshot: Snapshot, now: datetime) -> Iterator[Finding]:
                 findings.FILE_MISSING, file, f"is missing; run `{snapshot.scope.init_command}`"
             )
         elif isinstance(entry, Obstacle):
-            yield Finding(findings.FILE_MISSING, file, f"{entry.why}; make it a regular file")
+            yield Finding(findings.FILE_MISSING, file, f"{entry.why}; {entry.remedy}")

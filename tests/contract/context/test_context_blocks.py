@@ -130,7 +130,7 @@ def test_remove_keeps_later_edits_and_deletes_no_file(context):
         ({"AGENTS.md": Link("CLAUDE.md"), "CLAUDE.md": "# Claude\n"}, "is a symlink to CLAUDE.md"),
         ({"AGENTS.md": Link("absent")}, "is a symlink to absent"),
         ({"AGENTS.md/a": ""}, "is a directory"),
-        ({"agents.md": "# Agents\n"}, "collides with agents.md"),
+        ({"agents.md": "# Agents\n"}, "rename that to AGENTS.md"),
         ({"AGENTS.md": "# Café\n".encode("cp1252")}, "save it as UTF-8"),
         ({"AGENTS.md": "# Agents\n".encode("utf-16-le")}, "save it as UTF-8"),
         ({"AGENTS.md": "# Agents\r```\n"}, "inside a code block"),
