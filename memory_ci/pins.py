@@ -10,7 +10,8 @@ from pathlib import Path
 
 from memory_ci import native
 from memory_ci.errors import CommandError, UsageError
-from memory_ci.gate import policy
+from memory_ci.gate import pinned
+from memory_ci.gate.arguments import Parser
 from memory_ci.gate.files import explain, read_regular
 from memory_ci.gate.reasons import Refusal
 
@@ -28,7 +29,7 @@ class _Pin:
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_args(argv)
+    options = parser().parse_args(argv)
     pins = {
         "binary": _pin(native.locate() if options.binary is None else options.binary),
         "policy": None if options.policy is None else _pin_policy(options.policy),
@@ -55,7 +56,7 @@ def _pin(name: str) -> _Pin:
 def _pin_policy(name: str) -> _Pin:
     pin = _pin(name)
     try:
-        policy.load(Path(pin.path), pin.sha256)
+        pinned.read_policy(Path(pin.path), pin.sha256)
     except Refusal as refusal:
         raise CommandError(f"cannot pin {name!r}. {refusal}", refusal.exit_code) from refusal
     return pin
@@ -65,12 +66,11 @@ def _flags(name: str, pin: _Pin) -> str:
     return f"--{name} {shlex.quote(pin.path)} \\\n--{name}-sha256 {pin.sha256}"
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    parser = Parser(
         prog="memory-ci pins",
         description="Print the SHA-256 of syn and of a policy, as flags for `memory-ci gate`.",
         epilog=_NOTICE,
-        allow_abbrev=False,
     )
     parser.add_argument("--binary", metavar="FILE", help="default: the bundled syn")
     parser.add_argument("--policy", metavar="FILE", help="a policy to validate and pin")

@@ -2,113 +2,177 @@
 
 Pins, revisions, evidence, snapshots, verification, the stability check, the decision. A step runs
 on both sides, so that one report names the faults of both, and no step runs after a refusal.
+
+What merges is the commit, and the head's own `.gitattributes` can make a checkout differ from it.
+So a checkout that passes, and is not exactly its commit, is judged again as committed.
 """
 
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
 
-from . import evidence, interrupts, native, policy
-from .decision import Examined, decide, lost_history
+from . import evidence, interrupts, native, pinned, progress, sides
+from .decision import Examined, Unavailable, decide, lost_history
 from .evidence import Evidence
 from .files import explain, is_within
 from .policy import Policy
 from .reasons import Denial, ExitCode, Reason, Refusal, Side
 from .request import Request
 from .snapshot import Terms
-from .workspace import Workspace
+from .workspace import Frozen, Workspace
 
-_Result = TypeVar("_Result")
+# What a workspace can hold, and a change can remove. A fault of Git or of the run is not here.
+_REPAIRABLE = (
+    Reason.SYMLINK,
+    Reason.PRIVATE_KEY_FILE,
+    Reason.PENDING_TRANSACTION,
+    Reason.UNREADABLE_FILE,
+    Reason.SNAPSHOT_TOO_LARGE,
+)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The denials, and whatever was established. `examined` holds both sides or neither."""
+    """The denials, and whatever was established. There is a result for both sides or neither."""
 
     denials: Sequence[Denial]
     policy: Policy | None = None
     evidence: Mapping[Side, Evidence] = field(default_factory=dict)
-    examined: Mapping[Side, Examined] = field(default_factory=dict)
+    base: Examined | Unavailable | None = None
+    head: Examined | None = None
+    in_subfolder: bool = False  # Whether the workspace lies below the top of its work tree.
+    head_is_commit: bool = True  # Whether what was judged is exactly what the revision holds.
 
     @property
     def exit_code(self) -> int:
         return max((denial.exit_code for denial in self.denials), default=ExitCode.PASS)
 
 
-class _StoppedError(Exception):
-    def __init__(self, denials: Sequence[Denial]) -> None:
-        self.denials = denials
-
-
-def assess(request: Request) -> Outcome:
-    rules = None
+def assess(request: Request, announce: progress.Announce = progress.silent) -> Outcome:
+    policy = None
     try:
-        rules = policy.load(request.policy, request.policy_sha256)
+        policy = pinned.read_policy(request.policy, request.policy_sha256)
         with interrupts.holding(lambda: _private_directory(request), shutil.rmtree) as private:
-            return _compare(request, rules, private)
+            return _assess(request, policy, private, announce)
     except Refusal as refusal:
-        return Outcome(refusal.denials(), rules)
-    except _StoppedError as stopped:
-        return Outcome(stopped.denials, rules)
+        return Outcome(refusal.denials(), policy)
+    except sides.StoppedError as stopped:
+        return Outcome(stopped.denials, policy)
 
 
-def _compare(request: Request, rules: Policy, private: Path) -> Outcome:
-    executable = native.freeze(request.binary, request.binary_sha256, private)
-    subjects, terms = request.subjects, Terms(rules.max_snapshot_bytes)
-    places = {side: private / side.value for side in Side}
-
-    workspaces = _on_both_sides(
+def _assess(
+    request: Request, policy: Policy, private: Path, announce: progress.Announce
+) -> Outcome:
+    executable = pinned.copy_executable(request.binary, request.binary_sha256, private)
+    subjects = request.subjects
+    workspaces = sides.in_turn(
         lambda side: Workspace.open(
             subjects[side].directory, subjects[side].revision, on_disk=request.on_disk
         )
     )
     work_trees = [workspace.work_tree for workspace in workspaces.values()]
-    given = _on_both_sides(
-        lambda side: evidence.freeze(subjects[side].evidence, work_trees, places[side] / "evidence")
-    )
-    frozen = _on_both_sides(
-        lambda side: workspaces[side].freeze(
-            terms, places[side] / "snapshot", may_be_absent=side is Side.BASE
-        )
+    given = sides.in_turn(
+        lambda side: evidence.freeze(subjects[side].evidence, work_trees, private / side.value)
     )
 
-    def examine(side: Side) -> Examined:
-        place, snapshot = places[side], frozen[side].snapshot
-        syn = native.Syn(executable, place / "snapshot", place / "home", rules, request.now)
-        if snapshot.index_digests is None:
-            syn.index()
-        base = places[Side.BASE] / "snapshot" if side is Side.HEAD else None
-        return Examined(
-            raw_snapshot_sha256=snapshot.sha256,
-            matches_revision=frozen[side].matches_revision,
-            index_rebuilt=snapshot.index_digests is None,
-            has_audit_witness=given[side].audit_witness is not None,
-            verification=syn.verify(),
-            state=syn.verify_state(given[side], base),
+    trial = _Trial(request, policy, executable, given, workspaces, private / "given", announce)
+    frozen = trial.freeze()
+    outcome = trial.judge(frozen)
+    differing = [side for side in Side if frozen[side].hides_commit]
+    if outcome.denials or not differing:
+        return outcome
+
+    commits = {side: replace(workspaces[side], on_disk=False) for side in differing}
+    trial = replace(trial, workspaces=workspaces | commits, place=private / "committed")
+    notes = [Denial(Reason.CHECKOUT_DIFFERS, side) for side in differing]
+    try:
+        committed = trial.judge(trial.freeze())
+    except sides.StoppedError as stopped:
+        raise sides.StoppedError([*stopped.denials, *notes]) from None
+    if not committed.denials:
+        return outcome
+    return replace(committed, denials=[*committed.denials, *notes])
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One comparison of two workspaces, with its private files under `place`."""
+
+    request: Request
+    policy: Policy
+    executable: Path
+    evidence: Mapping[Side, Evidence]
+    workspaces: Mapping[Side, Workspace]
+    place: Path
+    announce: progress.Announce
+
+    def freeze(self) -> dict[Side, Frozen]:
+        self.announce("reading both sides")
+        return sides.at_once(self._freeze)
+
+    def _freeze(self, side: Side) -> Frozen:
+        workspace, directory, is_base = (
+            self.workspaces[side],
+            self._snapshot(side),
+            side is Side.BASE,
         )
-
-    examined = _on_both_sides(examine)
-    _on_both_sides(lambda side: workspaces[side].confirm(frozen[side], terms))
-    base, head = examined[Side.BASE], examined[Side.HEAD]
-    # Git's ancestry only explains a denial, so a pass never pays for walking it.
-    behind = bool(lost_history(head)) and workspaces[Side.HEAD].is_behind(workspaces[Side.BASE])
-    return Outcome(decide(rules, base, head, behind=behind), rules, given, examined)
-
-
-def _on_both_sides(step: Callable[[Side], _Result]) -> dict[Side, _Result]:
-    results, denials = {}, []
-    for side in Side:
+        terms = Terms.of(self.policy)
         try:
-            results[side] = step(side)
+            return workspace.freeze(terms, directory, may_be_absent=is_base)
         except Refusal as refusal:
-            denials += refusal.denials(side)
-    if denials:
-        raise _StoppedError(denials)
-    return results
+            if not (
+                is_base and self.policy.tolerates_unavailable_base and refusal.reason in _REPAIRABLE
+            ):
+                raise
+            ledger = workspace.freeze(terms.for_ledger(), directory, may_be_absent=True)
+            return replace(ledger, refused=refusal.reason)
+
+    def judge(self, frozen: Mapping[Side, Frozen]) -> Outcome:
+        self.announce("checking both sides")
+        results = sides.at_once(lambda side: self._examine(side, frozen))
+        self.announce("confirming that nothing has changed")
+        sides.at_once(lambda side: self.workspaces[side].confirm(frozen[side]))
+
+        base, head, workspace = results[Side.BASE], results[Side.HEAD], self.workspaces[Side.HEAD]
+        assert isinstance(head, Examined), "only a base is tolerated when it is refused"
+        # Git's ancestry only explains a denial, so a pass never pays for walking it.
+        behind = bool(lost_history(head)) and workspace.is_behind(self.workspaces[Side.BASE])
+        return Outcome(
+            decide(self.policy, base, head, behind=behind),
+            self.policy,
+            self.evidence,
+            base,
+            head,
+            in_subfolder=bool(workspace.repository.prefix),
+            head_is_commit=head.matches_revision and not frozen[Side.HEAD].hides_commit,
+        )
+
+    def _examine(self, side: Side, frozen: Mapping[Side, Frozen]) -> Examined | Unavailable:
+        own, given, request = frozen[side], self.evidence[side], self.request
+        home, rebuilt = self.place / side.value / "home", own.snapshot.index_digests is None
+        syn = native.Syn(
+            self.executable, self._snapshot(side), home, self.policy, request.now, rebuilt
+        )
+        if own.refused:
+            return Unavailable(own.refused, syn.verify_state(given, None))
+        base = self._snapshot(Side.BASE) if side is Side.HEAD else None
+        unavailable = frozen[Side.BASE].refused is not None
+        return Examined(
+            raw_snapshot_sha256=own.snapshot.sha256,
+            matches_revision=own.matches_revision,
+            index_rebuilt=rebuilt,
+            has_audit_witness=given.audit_witness is not None,
+            verification=(
+                syn.diff(base, request.accept, unavailable=unavailable) if base else syn.verify()
+            ),
+            state=syn.verify_state(given, base),
+        )
+
+    def _snapshot(self, side: Side) -> Path:
+        return self.place / side.value / "snapshot"
 
 
 def _private_directory(request: Request) -> Path:

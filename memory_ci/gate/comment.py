@@ -1,15 +1,15 @@
 """comment.md: the report for a reviewer. The gate writes it and never posts it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from . import registry
 from .assessment import Outcome
-from .decision import Examined, change
+from .decision import Base, Examined, change, changes
 from .gaps import not_assessed
 from .git import is_commit_id
-from .policy import Profile
+from .policy import RULES, Profile
 from .protocol import Aggregate, State
 from .reasons import Side
+from .registry import CHANGE_RULES
 from .remedies import remedies
 from .request import Request
 
@@ -38,7 +38,7 @@ def verdict(request: Request, outcome: Outcome) -> list[str]:
 
 
 def render(request: Request, outcome: Outcome) -> bytes:
-    base, head = outcome.examined.get(Side.BASE), outcome.examined.get(Side.HEAD)
+    base, head = outcome.base, outcome.head
     revisions = [request.subjects[side].revision for side in Side]
     labels = [f"`{revision[:12]}`" if is_commit_id(revision) else "?" for revision in revisions]
     rows = [
@@ -54,36 +54,73 @@ def render(request: Request, outcome: Outcome) -> bytes:
         "",
         *(f"| {' | '.join(row)} |" for row in rows),
         "",
+        *(_warnings(request, head) if head else []),
         *(_review(head.state) if head and head.state.governed else []),
         "### Not assessed",
         "",
         *(f"- {g.message}" + (f": {g.count}" if g.count else "") for g in not_assessed(base, head)),
-        "",
-        "### Details",
-        "",
-        "This summary leaves out paths and text. To see each finding, run in the head's checkout:",
-        "",
-        "```sh",
-        f"memory-ci check --all --base {revisions[0] if is_commit_id(revisions[0]) else 'BASE'}",
-        "```",
+        *(_details(request, outcome, head) if head else []),
     ]
-    if head and head.state.governed:
-        lines += ["", "For signers and witnesses, run `syn state verify` with the same evidence."]
     return "\n".join(lines).encode() + b"\n"
 
 
-def _comparison(base: Examined, head: Examined) -> Iterator[tuple[str, ...]]:
-    sides = (base, head)
-    yield ("Files match it", *("yes" if s.matches_revision else "**no**" for s in sides), "")
-    yield ("Documents", *(str(s.verification.coverage.documents) for s in sides), "")
-    yield ("Facts", *(str(s.verification.coverage.facts) for s in sides), "")
-    yield ("Index", *("rebuilt" if s.index_rebuilt else "existing" for s in sides), "")
-    for name in {**base.aggregates, **head.aggregates}:
-        old, new = base.aggregates.get(name), head.aggregates.get(name)
-        title = f"{name} {registry.INVARIANTS[name][0]}" if name in registry.INVARIANTS else name
-        yield (title, _cell(old), _cell(new), change(old, new).value)
+def _details(request: Request, outcome: Outcome, head: Examined) -> Iterator[str]:
+    """The `check` that compares what this run compared, under the same policy and clock."""
+    assert outcome.policy
+    base, revision = (request.subjects[side].revision for side in Side)
+    schema_1 = outcome.policy.schema == 1
+    flags = [
+        *(["--workspace ."] if outcome.in_subfolder else []),
+        f"--base {base}",
+        *([f"--head {revision}"] if outcome.head_is_commit else []),
+        "--all --no-policy" if schema_1 else f"--policy-sha256 {request.policy_sha256}",
+        *(f"--accept {fingerprint}" for fingerprint in request.accept),
+        f"--now {request.now}",
+    ]
+    where = "a clone" if outcome.head_is_commit else "the head's checkout"
+    if outcome.in_subfolder:
+        where = f"the workspace's folder of {where}"
+    yield from ("", "### Details", "")
+    yield f"This summary leaves out paths and text. To see each finding, run in {where}:"
+    yield from ("", "```sh", " \\\n  ".join(["memory-ci check", *flags]), "```", "")
+    yield "If a commit is missing there, as a merge made by CI will be, run `git fetch origin ID`."
+    if not schema_1:
+        yield "If the policy is kept outside the repository, add `--policy FILE`."
+    if "INV-1" in head.aggregates and head.aggregates["INV-1"].findings:
+        yield "`check` does not read the index: `syn verify` shows how it differs."
+    if head.state.governed:
+        yield "For signers and witnesses, run `syn state verify` with the same evidence."
+
+
+def _comparison(base: Base, head: Examined) -> Iterator[tuple[str, ...]]:
+    def row(title: str, cell: Callable[[Examined], object], label: str = "") -> tuple[str, ...]:
+        old = cell(base) if isinstance(base, Examined) else "unavailable"
+        return (title, str(old), str(cell(head)), label)
+
+    def check(name: str) -> Callable[[Examined], str]:
+        # A change rule runs once, on both sides together.
+        return lambda s: "" if s is base and name in CHANGE_RULES else _cell(s.aggregates.get(name))
+
+    yield row("Files match it", lambda side: "yes" if side.matches_revision else "**no**")
+    yield row("Documents", lambda side: side.verification.coverage.documents)
+    yield row("Facts", lambda side: side.verification.coverage.facts)
+    yield row("Index", lambda side: "rebuilt" if side.index_rebuilt else "existing")
+    for name, label in changes(base, head).items():
+        yield row(f"{name} {RULES[name][0]}" if name in RULES else name, check(name), label.value)
     if base.state.governed or head.state.governed:
-        yield from _ledgers(base.state, head.state)
+        for title, old, new, label_text in _ledgers(base.state, head.state):
+            yield (title, old if isinstance(base, Examined) else "unavailable", new, label_text)
+
+
+def _warnings(request: Request, head: Examined) -> Iterator[str]:
+    new, accepted = head.verification.new, head.verification.accepted
+    if new or request.accept:
+        yield from ("### New warnings", "")
+        yield from (f"- {count} `{code}`" for code, count in new.items())
+        for fingerprint in request.accept:
+            fate = "accepted by the caller" if fingerprint in accepted else "matches no warning"
+            yield f"- `{fingerprint[:12]}`: {fate}"
+        yield ""
 
 
 def _ledgers(base: State, head: State) -> Iterator[tuple[str, ...]]:

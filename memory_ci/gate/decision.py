@@ -2,13 +2,15 @@
 
 Only the head is judged: a failure that the base alone has must not block its own repair. Any
 `fail` in the head denies, whether or not the policy requires that check and the base shares it.
-The base matters in one way: the head must carry its ledger on.
+The base matters in two ways: it tells which warnings are new, and the head must carry its ledger
+on.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
+from . import registry
 from .policy import Policy, Profile
 from .protocol import Aggregate, State, Status, Verification
 from .reasons import Denial, ExitCode, Reason, Side
@@ -30,6 +32,17 @@ class Examined:
         return {**self.verification.checks, **self.state.surfaces}
 
 
+@dataclass(frozen=True)
+class Unavailable:
+    """A base that could not be snapshotted. `state` is of its ledger's files, with no documents."""
+
+    reason: Reason
+    state: State
+
+
+Base = Examined | Unavailable
+
+
 class Change(Enum):
     UNCHANGED = "unchanged"
     NEW = "new"
@@ -37,20 +50,21 @@ class Change(Enum):
     RESOLVED = "resolved"
 
 
-def decide(policy: Policy, base: Examined, head: Examined, *, behind: bool) -> list[Denial]:
+def decide(policy: Policy, base: Base, head: Examined, *, behind: bool) -> list[Denial]:
     """Every reason to deny. None means a pass. `behind` is whether Git says so of the head."""
     denials = []
     if head.state.unsupported:
         denials.append(Denial(Reason.WORKSPACE_UNSUPPORTED, Side.HEAD, "", ExitCode.UNSUPPORTED))
     denials += _judge(head.verification.checks, policy.required_invariants)
     denials += _judge(head.state.surfaces, policy.required_surfaces)
+    denials += _judge_new(head.verification, policy.filters.deny_new)
     denials += _judge_history(base, head, behind=behind)
     if policy.profile is Profile.STRICT_TEAM and (missing := list(_missing_team_parts(head))):
         denials.append(Denial(Reason.TEAM_AUTHORITY_INCOMPLETE, Side.HEAD, "; ".join(missing)))
     return denials
 
 
-def same_namespace(base: Examined, head: Examined) -> bool | None:
+def same_namespace(base: Base, head: Examined) -> bool | None:
     """None where a side has no namespace: nothing was compared, so nothing is claimed."""
     if "namespace-mismatch" in lost_history(head):
         return False
@@ -63,6 +77,17 @@ def lost_history(head: Examined) -> list[str]:
     """The codes that say how the head fails to carry on the base's ledger."""
     assert head.state.history, "the protocol requires it of a side that has a base"
     return list(head.state.history.findings)
+
+
+def changes(base: Base, head: Examined) -> dict[str, Change]:
+    """A label for each aggregate of either side."""
+    old, new = base.aggregates if isinstance(base, Examined) else {}, head.aggregates
+    labels = {name: change(old.get(name), new.get(name)) for name in {**new, **old}}
+    # A change rule has no result in the base: it is itself the comparison.
+    for name in registry.CHANGE_RULES:
+        if name in new and not new[name].counts:
+            labels[name] = Change.UNCHANGED
+    return labels
 
 
 def change(base: Aggregate | None, head: Aggregate | None) -> Change:
@@ -92,7 +117,12 @@ def _judge(aggregates: Mapping[str, Aggregate], required: frozenset[str]) -> Ite
         yield Denial(Reason.REQUIREMENT_UNMET, Side.HEAD, "; ".join(unmet))
 
 
-def _judge_history(base: Examined, head: Examined, *, behind: bool) -> Iterator[Denial]:
+def _judge_new(verification: Verification, deny_new: Collection[str]) -> Iterator[Denial]:
+    if new := [f"{count} {code}" for code, count in verification.new.items() if code in deny_new]:
+        yield Denial(Reason.NEW_FINDING, Side.HEAD, ", ".join(new))
+
+
+def _judge_history(base: Base, head: Examined, *, behind: bool) -> Iterator[Denial]:
     if same_namespace(base, head) is False:
         yield Denial(Reason.NAMESPACE_MISMATCH)  # Unrelated ledgers have no history to compare.
     elif lost := lost_history(head):

@@ -10,7 +10,7 @@ _CHUNK_BYTES = 1 << 16
 _MAX_SYMLINKS = 64
 
 
-def read_regular(path: bytes | Path, limit: int, *, follow: bool = False) -> bytes:
+def read_regular(path: str | bytes | Path, limit: int, *, follow: bool = False) -> bytes:
     """The first `limit` bytes of a regular file. Anything else is an OSError, and never blocks."""
     flags = os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY | (0 if follow else os.O_NOFOLLOW)
     descriptor = os.open(path, flags)
@@ -18,12 +18,12 @@ def read_regular(path: bytes | Path, limit: int, *, follow: bool = False) -> byt
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "Not a regular file")
-        chunks = []
-        wanted = status.st_size + 1
-        while chunk := os.read(descriptor, min(wanted, limit)):
+        data = os.read(descriptor, min(status.st_size + 1, limit))
+        if len(data) == status.st_size:  # One byte more was asked for, so this is the end.
+            return data
+        chunks = [data]
+        while chunk := os.read(descriptor, min(_CHUNK_BYTES, limit := limit - len(chunks[-1]))):
             chunks.append(chunk)
-            limit -= len(chunk)
-            wanted = _CHUNK_BYTES
         return b"".join(chunks)
     finally:
         os.close(descriptor)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import registry
-from .decision import Examined
+from .decision import Base, Examined, Unavailable
+from .policy import RULES
 from .protocol import State, Status
 
 
@@ -22,10 +23,14 @@ _NEVER_ASSESSED = (
 )
 
 
-def not_assessed(base: Examined | None, head: Examined | None) -> list[Gap]:
+def not_assessed(base: Base | None, head: Examined | None) -> list[Gap]:
     if base is None or head is None:
         return [Gap("workspaces", "both workspaces: there is no complete result"), *_NEVER_ASSESSED]
-    return [*_gaps_in(head), *_gaps_in_history(base.state, head.state), *_NEVER_ASSESSED]
+    gaps = [*_gaps_in(head), *_gaps_in_history(base.state, head.state), *_NEVER_ASSESSED]
+    if isinstance(base, Unavailable):
+        message = f"the base's documents (`{base.reason.name}`), so every finding counts as new"
+        gaps.insert(0, Gap("unavailable-base", message))
+    return gaps
 
 
 def _gaps_in(head: Examined) -> Iterator[Gap]:
@@ -36,7 +41,7 @@ def _gaps_in(head: Examined) -> Iterator[Gap]:
         names = [name for name, aggregate in head.aggregates.items() if code in aggregate.counts]
         if names and code not in counted:
             yield Gap(code, f"{', '.join(names)}: {meaning}")
-    for name, (title, _codes) in registry.INVARIANTS.items():
+    for name, (title, _codes) in RULES.items():
         if name not in head.verification.checks:
             yield Gap(name, f"{name} ({title}): the pinned `syn` has no such check")
 

@@ -96,9 +96,12 @@ class Repository:
                     return error.reason is Reason.UNKNOWN_REVISION
         return False
 
-    def tree(self, commit: str) -> Generator[TreeEntry, None, None]:
-        """What `commit` holds below `directory`, streamed: a small tree can name 10⁹ paths."""
-        with self._stream("ls-tree", "-r", "-z", "--end-of-options", commit) as (_, output):
+    def tree(self, commit: str, *paths: str) -> Generator[TreeEntry, None, None]:
+        """What `commit` holds below `directory`, or only at and below `paths` in it.
+
+        It is streamed: a small tree can name 10⁹ paths.
+        """
+        with self._stream("ls-tree", "-r", "-z", "--end-of-options", commit, *paths) as (_, output):
             rest = b""
             while chunk := output.read(_CHUNK_BYTES):
                 *lines, rest = (rest + chunk).split(b"\0")

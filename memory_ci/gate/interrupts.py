@@ -55,6 +55,16 @@ def deferred() -> Iterator[None]:
         allow()
 
 
+@contextmanager
+def allowed() -> Iterator[None]:
+    """Lifts `deferred`. Its end delivers a signal that has already arrived, and blocks the rest."""
+    try:
+        allow()
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
+
+
 def allow() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
 
@@ -67,10 +77,7 @@ def holding(
     with deferred():
         resource = acquire()
         try:
-            allow()
-            yield resource
+            with allowed():
+                yield resource
         finally:
-            try:
-                signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
-            finally:  # The call above delivers a signal that had already arrived.
-                release(resource)
+            release(resource)

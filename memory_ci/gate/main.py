@@ -1,15 +1,19 @@
 """The gate's entry point. Whatever happens after the flags are read ends in both outputs."""
 
+import errno
 import os
-import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from . import comment, interrupts, outputs, report
+from . import comment, interrupts, outputs, progress, report
 from .assessment import Outcome, assess
 from .files import explain
 from .reasons import Denial, ExitCode, Reason
-from .request import Request, parse
+from .request import Request, parse, parser
+
+__all__ = ["main", "parser"]
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main(argv: list[str]) -> int:
@@ -46,19 +50,22 @@ def _run(request: Request) -> Outcome:
 
 def _assess(request: Request) -> Outcome:
     try:
-        return _within_budget(request, assess(request))
+        with progress.shown() as announce:
+            return _within_budget(request, assess(request, announce))
     except Exception as error:  # Its text, like a traceback, may quote the workspace.
-        detail = explain(error) if isinstance(error, OSError) else type(error).__name__
-        return Outcome([Denial(Reason.INTERNAL_ERROR, None, detail, ExitCode.INTERNAL)])
+        reason, detail = Reason.INTERNAL_ERROR, type(error).__name__
+        if isinstance(error, OSError):
+            reason, detail = Reason.DISK_FULL if error.errno in _NO_ROOM else reason, explain(error)
+        return Outcome([Denial(reason, None, detail, ExitCode.INTERNAL)])
 
 
 def _within_budget(request: Request, outcome: Outcome) -> Outcome:
     """What is left of an oversized report is written whatever its size: a denial must be seen."""
     budget = outcome.policy.max_report_bytes if outcome.policy else 0
-    if not outcome.examined or len(report.render(request, outcome)) <= budget:
+    if not outcome.head or len(report.render(request, outcome)) <= budget:
         return outcome
     denials = [*outcome.denials, Denial(Reason.REPORT_TOO_LARGE)]
-    return replace(outcome, denials=denials, examined={})
+    return replace(outcome, denials=denials, base=None, head=None)
 
 
 def _publish(request: Request, outcome: Outcome) -> None:
@@ -70,5 +77,6 @@ def _publish(request: Request, outcome: Outcome) -> None:
 
 
 def _complain(message: str) -> int:
-    print(f"memory-ci gate: error: {message}", file=sys.stderr)
+    with suppress(OSError):
+        os.write(2, f"memory-ci gate: error: {message}\n".encode())
     return ExitCode.USAGE

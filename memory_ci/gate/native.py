@@ -1,7 +1,6 @@
-"""The pinned `syn`: a private copy of the approved bytes, and the three calls made to it."""
+"""The calls that the gate makes to its private copy of the pinned `syn`."""
 
-import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,11 +8,9 @@ from typing import TypeVar
 
 from . import child, protocol, shapes
 from .evidence import Evidence
-from .files import explain, read_regular
+from .files import explain
 from .policy import Policy
 from .reasons import Denial, ExitCode, Reason, Refusal, Side, Unsupported
-
-_MAX_BYTES = 1 << 30
 
 _Result = TypeVar("_Result", protocol.Verification, protocol.State)
 
@@ -26,20 +23,6 @@ class _CrashError(Refusal):
         return [*super().denials(side), Denial(Reason.NATIVE_OUTPUT_INVALID, side)]
 
 
-def freeze(binary: Path, pin: str, directory: Path) -> Path:
-    """Reads the executable once, so that the bytes which match the pin are the bytes that run."""
-    try:
-        data = read_regular(binary, _MAX_BYTES, follow=True)
-    except OSError as error:
-        raise Refusal(Reason.BINARY_UNREADABLE, explain(error)) from None
-    if hashlib.sha256(data).hexdigest() != pin:
-        raise Refusal(Reason.BINARY_PIN_MISMATCH)
-    copy = directory / "syn"
-    copy.write_bytes(data)
-    copy.chmod(0o500)
-    return copy
-
-
 @dataclass(frozen=True)
 class Syn:
     """The frozen executable, bound to one side's snapshot."""
@@ -49,25 +32,39 @@ class Syn:
     home: Path
     policy: Policy
     now: str
+    lacks_index: bool
 
-    def index(self) -> None:
-        self._run("index", answers=(ExitCode.PASS,))
+    @property
+    def _rule_flags(self) -> list[str]:
+        rebuild = ["--rebuild-index"] if self.lacks_index else []
+        return ["--deep", *rebuild, *self.policy.filters.flags]
 
     def verify(self) -> protocol.Verification:
-        return self._ask(protocol.verification, "verify", "--deep")
+        return self._ask(protocol.verification, "verify", *self._rule_flags)
+
+    def diff(
+        self, base: Path, accept: Sequence[str], *, unavailable: bool
+    ) -> protocol.Verification:
+        arguments = ["diff", str(base), "--base-is-snapshot", *self._rule_flags]
+        arguments += (f"--accept={fingerprint}" for fingerprint in accept)
+        if unavailable:
+            arguments.append("--base-unavailable")
+        asked = protocol.Asked(self.policy.filters.deny_new, accept)
+        return self._ask(partial(protocol.verification, diff=asked), *arguments)
 
     def verify_state(self, evidence: Evidence, base: Path | None) -> protocol.State:
         """With `base`, the other side's snapshot, `syn` also checks that history only grew."""
         profile = self.policy.profile
         arguments = ["state", "verify", "--profile", profile.value, *evidence.flags]
+        if self.policy.checkpoint:
+            arguments += ["--checkpoint", self.policy.checkpoint]
         if base is not None:
             arguments += ["--base", str(base), "--base-is-snapshot"]
         validate = partial(protocol.state, profile=profile, with_base=base is not None)
         return self._ask(validate, *arguments)
 
     def _ask(self, validate: Callable[[shapes.Value], _Result], *arguments: str) -> _Result:
-        answers = (ExitCode.PASS, ExitCode.DENIED, ExitCode.UNSUPPORTED)
-        finished = self._run(*arguments, "--json", "--now", self.now, answers=answers)
+        finished = self._run(*arguments, "--json", "--now", self.now)
         try:
             result = validate(shapes.parse(finished.stdout))
         except shapes.ShapeError as error:
@@ -76,7 +73,7 @@ class Syn:
             raise Refusal(Reason.NATIVE_OUTPUT_INVALID, "it contradicts the exit code")
         return result
 
-    def _run(self, *arguments: str, answers: tuple[ExitCode, ...]) -> child.Finished:
+    def _run(self, *arguments: str) -> child.Finished:
         try:
             finished = child.run(
                 [str(self.executable), "--snapshot", str(self.snapshot), *arguments],
@@ -92,7 +89,7 @@ class Syn:
         code = finished.exit_code
         if code == ExitCode.UNSUPPORTED and not finished.stdout:
             raise Unsupported(Reason.WORKSPACE_UNSUPPORTED)
-        if code not in answers:
+        if code not in (ExitCode.PASS, ExitCode.DENIED, ExitCode.UNSUPPORTED):
             ending = f"signal {-code}" if code < 0 else f"exit code {code}"
             raise _CrashError(f"`{arguments[0]}` ended with {ending}")
         return finished

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from . import registry
-from .policy import Profile
+from .policy import RULES, SEVERITIES, Profile
 from .reasons import ExitCode
 from .shapes import Value
 
@@ -23,7 +23,8 @@ _STATE_NULLABLE = ("witnessed", "authority", "history", "new_entries")
 
 # The severity of each code, by invariant or by surface.
 _Severities = Mapping[str, Mapping[str, str]]
-_CHECKS: _Severities = {name: codes for name, (_title, codes) in registry.INVARIANTS.items()}
+_INVARIANTS: _Severities = {name: RULES[name][1] for name in registry.INVARIANTS}
+_ALL_RULES: _Severities = {name: codes for name, (_title, codes) in RULES.items()}
 
 
 class Status(Enum):
@@ -72,11 +73,21 @@ class Witnessed:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """What `syn diff` was told, which its answer must agree with."""
+
+    deny_new: Collection[str]
+    accept: Collection[str]
+
+
+@dataclass(frozen=True)
 class Verification:
     ok: bool
     checks: Mapping[str, Aggregate]  # An older `syn` may lack some that the registry knows.
     coverage: Coverage
     not_assessed: Mapping[str, int]
+    new: Mapping[str, int]  # The warnings that the base lacks, less those accepted.
+    accepted: tuple[str, ...]  # Those of the caller's fingerprints that matched a warning.
 
     @property
     def exit_code(self) -> ExitCode:
@@ -110,20 +121,37 @@ class State:
         return ExitCode.PASS if self.ok else ExitCode.DENIED
 
 
-def verification(document: Value) -> Verification:
-    fields = _payload(document, "checks", "coverage", "not_assessed")
-    checks = _aggregates(fields["checks"], _CHECKS)
-    _check_findings(fields, checks, _CHECKS)
+def verification(document: Value, diff: Asked | None = None) -> Verification:
+    fields = _payload(document, "checks", "coverage", "not_assessed", "new", "accepted")
+    known = _ALL_RULES if diff else _INVARIANTS
+    checks = _aggregates(fields["checks"], known)
+    listed_as_new = _check_findings(fields, checks, known, labelled=diff is not None)
+    if diff is None and fields["new"].raw is not None:
+        fields["new"].fail("must be null")
+    new = _new_warnings(fields["new"], checks, listed_as_new) if diff else {}
+    accepted = tuple(item.digest() for item in fields["accepted"].items())
+    if not set(accepted).issubset(diff.accept if diff else ()):
+        fields["accepted"].fail("names a fingerprint that was not given")
 
     ok = fields["ok"].boolean()
-    if ok == _any_fails(checks):
+    if ok == (_any_fails(checks) or not new.keys().isdisjoint(diff.deny_new if diff else ())):
         fields["ok"].fail("contradicts the statuses")
     counted = fields["coverage"].fields(_COVERAGE)
     coverage = Coverage(*(counted[name].integer() for name in _COVERAGE))
     not_assessed = _tally(fields["not_assessed"], registry.GAPS)
     if sum(not_assessed.values()) != coverage.unassessed:
         fields["not_assessed"].fail("does not add up to `coverage.unassessed`")
-    return Verification(ok, checks, coverage, not_assessed)
+    return Verification(ok, checks, coverage, not_assessed, new, accepted)
+
+
+def _new_warnings(
+    value: Value, checks: Mapping[str, Aggregate], listed: Counter[str]
+) -> dict[str, int]:
+    new = _tally(value, [code for code, severity in SEVERITIES.items() if severity == "warn"])
+    totals = {code: count for check in checks.values() for code, count in check.findings.items()}
+    if not all(listed[code] <= new.get(code, 0) <= totals.get(code, 0) for code in {*new, *listed}):
+        value.fail("contradicts the findings")
+    return new
 
 
 def state(document: Value, profile: Profile, *, with_base: bool) -> State:
@@ -215,12 +243,20 @@ def _aggregate(value: Value, severities: Mapping[str, str]) -> Aggregate:
 
 
 def _check_findings(
-    payload: Mapping[str, Value], aggregates: Mapping[str, Aggregate], known: _Severities
-) -> None:
-    """Findings are dropped, but only once they are well formed and agree with the counts."""
+    payload: Mapping[str, Value],
+    aggregates: Mapping[str, Aggregate],
+    known: _Severities,
+    *,
+    labelled: bool = False,
+) -> Counter[str]:
+    """Findings are dropped, but only once they are well formed and agree with the counts.
+
+    Returns how many warnings of each code are listed as new and not accepted.
+    """
     listed: Counter[tuple[str, str]] = Counter()
+    new: Counter[str] = Counter()
     for finding in payload["findings"].items():
-        fields = finding.fields(_FINDING)
+        fields = finding.fields((*_FINDING, "change") if labelled else _FINDING, ["accepted"])
         name = fields["invariant"].choice(aggregates)
         code = fields["code"].choice(known[name])
         fields["severity"].choice([known[name][code]])
@@ -229,12 +265,17 @@ def _check_findings(
         for related in fields["related"].items():
             _check_place(related.fields(("path", "line", "message")))
         listed[name, code] += 1
+        accepted = "accepted" in fields and fields["accepted"].boolean()
+        is_new = labelled and fields["change"].choice(["new", "existing"]) == "new"
+        if is_new and known[name][code] == "warn" and not accepted:
+            new[code] += 1
 
     total = sum(sum(aggregate.findings.values()) for aggregate in aggregates.values())
     if listed.total() + payload["omitted"].integer() != total or any(
         count > aggregates[name].counts.get(code, 0) for (name, code), count in listed.items()
     ):
         payload["findings"].fail("contradicts the counts")
+    return new
 
 
 def _check_place(fields: Mapping[str, Value]) -> None:

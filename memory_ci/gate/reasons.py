@@ -4,8 +4,8 @@ All text that the gate prints about a denial is written here or in a `detail`. A
 from the gate's own words, numbers and registry names, and never from what a workspace holds.
 """
 
-from dataclasses import dataclass
 from enum import Enum, IntEnum, unique
+from typing import NamedTuple
 
 
 class ExitCode(IntEnum):
@@ -81,11 +81,11 @@ class Reason(Enum):
     )
     SYMLINK = (
         "The workspace holds a symlink",
-        "Replace or remove it; `find . -type l` lists them",
+        "Remove it (`find . -type l` lists them), or set `symlinks` to `record` in the policy",
     )
     PRIVATE_KEY_FILE = (
         "The workspace holds a private key file",
-        "Remove it, and replace the key if it was ever pushed",
+        "Remove it and replace the key; if it is only test data, `exclude` it in the policy",
     )
     PENDING_TRANSACTION = (
         "The workspace holds an interrupted transaction",
@@ -102,6 +102,10 @@ class Reason(Enum):
     SOURCE_CHANGED = (
         "The workspace or its `HEAD` changed during the run",
         "Stop whatever writes to it, and run the gate again",
+    )
+    CHECKOUT_DIFFERS = (
+        "The checkout passes, but it differs from its commit, and this verdict is the commit's",
+        "Commit your changes, or see whether `.gitattributes` or a sparse checkout alters files",
     )
     NATIVE_TIMEOUT = (
         "`syn` ran for longer than `timeout_ms`",
@@ -131,6 +135,10 @@ class Reason(Enum):
         "A check that the policy requires did not pass in full",
         "Supply what it lacks, or review the policy",
     )
+    NEW_FINDING = (
+        "The change introduces a warning that the policy denies",
+        "Mend it or, if it is deliberate, give its fingerprint to the gate with `--accept`",
+    )
     NAMESPACE_MISMATCH = (
         "The base and the head belong to different ledgers",
         "Compare two revisions of one workspace, or put the base's ledger back",
@@ -155,13 +163,17 @@ class Reason(Enum):
         "The gate has no place for its private copies",
         "Set `TMPDIR` to a writable directory outside both workspaces",
     )
+    DISK_FULL = (
+        "There is no room for the gate's private copies",
+        "Free some space, or set `TMPDIR` to a larger disk",
+    )
     INTERRUPTED = (
         "A signal stopped the gate",
         "Run it again",
     )
     INTERNAL_ERROR = (
         "The gate met an error that it did not expect",
-        "Report it as a bug, unless the machine is out of disk space or memory",
+        "Report it as a bug, unless the machine is out of memory",
     )
 
     def __init__(self, cause: str, remedy: str) -> None:
@@ -169,8 +181,7 @@ class Reason(Enum):
         self.remedy = remedy
 
 
-@dataclass(frozen=True)
-class Denial:
+class Denial(NamedTuple):
     reason: Reason
     side: Side | None = None
     detail: str = ""
@@ -180,7 +191,8 @@ class Denial:
     def message(self) -> str:
         side = f"{self.side.value.capitalize()}: " if self.side else ""
         detail = f": {self.detail}" if self.detail else ""
-        return f"{side}{self.reason.cause}{detail}. {self.reason.remedy}."
+        stop = "" if detail.endswith("?") else "."
+        return f"{side}{self.reason.cause}{detail}{stop} {self.reason.remedy}."
 
 
 class Refusal(Exception):  # noqa: N818 (refusing is the gate's job, not an error)

@@ -79,7 +79,7 @@ _WANTS_TRUST = ("no-trust", "untrusted-receipt")
 
 def remedies(outcome: Outcome, base_revision: str) -> dict[str, str]:
     """What to do about each code that stands between the head's ledger and a pass."""
-    head = outcome.examined.get(Side.HEAD)
+    head = outcome.head
     if head is None or outcome.policy is None:
         return {}
     # Restoring the base's entries without its text would journal the undoing of its changes.

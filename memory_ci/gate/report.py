@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from . import registry
 from .assessment import Outcome
-from .decision import Examined, change, same_namespace
+from .decision import Base, Examined, Unavailable, changes, same_namespace
 from .evidence import Evidence
 from .gaps import not_assessed
 from .git import is_commit_id
@@ -19,7 +20,7 @@ _SCHEMA = 1
 
 
 def render(request: Request, outcome: Outcome) -> bytes:
-    base, head = outcome.examined.get(Side.BASE), outcome.examined.get(Side.HEAD)
+    base, head = outcome.base, outcome.head
     profile = outcome.policy.profile if outcome.policy else None
     report = {
         "schema": _SCHEMA,
@@ -42,6 +43,11 @@ def render(request: Request, outcome: Outcome) -> bytes:
         "head": _side(request.subjects[Side.HEAD].revision, head),
         "history": head and _aggregate(head.state.history),
         "new_entries": head and head.state.new_entries,
+        "new_warnings": head and head.verification.new,
+        "accept": [
+            {"fingerprint": given, "matched": head and given in head.verification.accepted}
+            for given in request.accept
+        ],
         "diff": _diff(base, head) if base and head else None,
         "not_assessed": [asdict(gap) for gap in not_assessed(base, head)],
     }
@@ -58,10 +64,12 @@ def _evidence(evidence: Evidence | None) -> dict[str, object] | None:
     return {"trust_sha256": evidence.trust_sha256, "witness_key": evidence.witness_key}
 
 
-def _side(revision: str, side: Examined | None) -> dict[str, object]:
+def _side(revision: str, result: Base | None) -> dict[str, object]:
     """The keys are the same whether or not the side was examined."""
+    side = result if isinstance(result, Examined) else None
     return {
         "revision": revision if is_commit_id(revision) else None,
+        "unavailable": result.reason.name if isinstance(result, Unavailable) else None,
         "raw_snapshot_sha256": side and side.raw_snapshot_sha256,
         "matches_revision": side and side.matches_revision,
         "index": side and ("rebuilt" if side.index_rebuilt else "existing"),
@@ -89,11 +97,9 @@ def _aggregate(aggregate: Aggregate | None) -> dict[str, object] | None:
     }
 
 
-def _diff(base: Examined, head: Examined) -> dict[str, object]:
-    def labels(old: Mapping[str, Aggregate], new: Mapping[str, Aggregate]) -> dict[str, str]:
-        return {name: change(old.get(name), new.get(name)).value for name in {**old, **new}}
-
+def _diff(base: Base, head: Examined) -> dict[str, object]:
+    labels = {name: label.value for name, label in changes(base, head).items()}
     return {
-        "checks": labels(base.verification.checks, head.verification.checks),
-        "surfaces": labels(base.state.surfaces, head.state.surfaces),
+        "checks": {name: labels[name] for name in labels if name not in registry.SURFACES},
+        "surfaces": {name: labels[name] for name in registry.SURFACES},
     }

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
+from .arguments import Parser, digest
 from .files import is_within
 from .reasons import Side
 
@@ -30,6 +31,7 @@ class Request:
     on_disk: bool  # False with --repo.
     output: Path
     now: str
+    accept: tuple[str, ...] = ()
 
     @property
     def directories(self) -> list[Path]:
@@ -38,10 +40,10 @@ class Request:
 
 def parse(argv: Sequence[str]) -> Request:
     """Raises SystemExit, as argparse does, after help or a usage error."""
-    parser = _parser()
-    given = parser.parse_args(argv)
+    flags = parser()
+    given = flags.parse_args(argv)
     if [given.base is None, given.head is None] != [given.repo is not None] * 2:
-        parser.error("give either --repo, or both --base and --head")
+        flags.error("give either --repo, or both --base and --head")
     request = Request(
         binary=given.binary,
         binary_sha256=given.binary_sha256,
@@ -54,18 +56,18 @@ def parse(argv: Sequence[str]) -> Request:
         on_disk=given.repo is None,
         output=Path(os.path.realpath(given.output)),
         now=given.now or _timestamp(datetime.now(timezone.utc)),
+        accept=tuple(sorted(set(given.accept))),
     )
     if is_within(given.output, request.directories):
-        parser.error("--output must lie outside both workspaces")
+        flags.error("--output must lie outside both workspaces")
     return request
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    parser = Parser(
         prog="memory-ci gate",
         description="Judge a head against its base with a pinned syn and a pinned policy.",
         epilog="Exit codes: 0 pass, 1 denied, 2 usage, 3 unsupported format, 4 internal error.",
-        allow_abbrev=False,
     )
     add = parser.add_argument_group("pins").add_argument
     for name, what in (
@@ -85,6 +87,14 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("results").add_argument
     add("--output", type=_path, required=True, metavar="DIR", help="for report.json and comment.md")
     add("--now", type=_instant, metavar="TIME", help="an ISO 8601 time to use instead of the clock")
+    add(
+        "--accept",
+        type=digest,
+        action="append",
+        default=[],
+        metavar="FINGERPRINT",
+        help="admit this one warning; repeatable",
+    )
     return parser
 
 

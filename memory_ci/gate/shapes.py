@@ -6,8 +6,9 @@ An error names the place by the keys that the gate knows. It never quotes the do
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
+
+from .spelling import suggestion
 
 _MAX_INTEGER = 2**53 - 1  # The largest that every JSON reader keeps exact.
 
@@ -16,8 +17,7 @@ class ShapeError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     """A part of a JSON document, with its place in it."""
 
     raw: object
@@ -32,8 +32,11 @@ class Value:
     ) -> dict[str, "Value"]:
         if not isinstance(self.raw, dict):
             self.fail("must be an object")
-        if not all(name in required or name in optional for name in self.raw):
-            self.fail(f"has an unknown key (known: {', '.join([*required, *optional])})")
+        for name in self.raw:
+            if name not in required and name not in optional:
+                known = [*required, *optional]
+                hint = suggestion(name, known) or f" (known: {', '.join(known)})"
+                self.fail(f"has an unknown key{hint}")
         for name in required:
             if name not in self.raw:
                 self.fail(f"lacks `{name}`")
@@ -76,7 +79,8 @@ class Value:
 
     def choice(self, known: Collection[str]) -> str:
         if self.text() not in known:
-            self.fail(f"must be one of {', '.join(known)}")
+            hint = suggestion(self.text(), known)
+            self.fail(f"is unknown{hint}" if hint else f"must be one of {', '.join(known)}")
         return self.text()
 
     def distinct(self, known: Collection[str]) -> tuple[str, ...]:
@@ -86,10 +90,11 @@ class Value:
         return chosen
 
 
-def parse(data: bytes) -> Value:
+def parse(data: bytes, *, may_be_utf16: bool = False) -> Value:
     """Floats get through as they are: no shape admits one, and the shape knows the field's name."""
+    encoding = json.detect_encoding(data) if may_be_utf16 else "utf-8-sig"
     try:
-        return Value(json.loads(data.decode("utf-8-sig"), object_pairs_hook=_without_repeats))
+        return Value(json.loads(data.decode(encoding), object_pairs_hook=_without_repeats))
     except UnicodeDecodeError:
         raise ShapeError("the document is not UTF-8") from None
     except json.JSONDecodeError as error:

@@ -11,10 +11,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import keys
+from . import globs, keys
 from .git import Repository
 from .index import Index, read_index
-from .listing import CAPTURED, OTHER, SYMLINK, UNRECORDED, Entry
+from .listing import CAPTURED, CONTROL_FOLDER, OTHER, SYMLINK, UNRECORDED, Entry
+from .policy import Policy
 from .reasons import Reason, Refusal
 from .sources import Commit, Source
 
@@ -33,6 +34,23 @@ class Terms:
     record_symlinks: bool = False
     # Whether to refuse key files and pending transactions, and to carry the index along.
     guarded: bool = True
+    excluded: Sequence[str] = ()  # Globs. A key file that matches one is not refused.
+    ledger_only: bool = False
+
+    @classmethod
+    def of(cls, policy: Policy) -> "Terms":
+        excluded = policy.filters.exclude
+        return cls(policy.max_snapshot_bytes, policy.record_symlinks, excluded=excluded)
+
+    def for_ledger(self) -> "Terms":
+        """What is still taken from a base that these terms refuse."""
+        return Terms(self.max_bytes, record_symlinks=True, guarded=False, ledger_only=True)
+
+    def entries(self, source: Source) -> list[Entry]:
+        if not self.ledger_only:
+            return source.entries(self.max_bytes)
+        listed = source.entries(self.max_bytes, CONTROL_FOLDER.rstrip(b"/"))
+        return [entry for entry in listed if not _is_pending(entry)]
 
 
 @dataclass(frozen=True)
@@ -60,13 +78,18 @@ def write_revision(
 def write(
     source: Source, terms: Terms, directory: Path, observe: Observer | None = None
 ) -> Snapshot:
-    """Writes the snapshot of `source`, showing `observe` each entry that has data."""
+    """Writes the snapshot of `source`, showing `observe` each entry with its data."""
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(directory / "tree", "wb", buffering=1 << 20) as tree:
         snapshot, index = _take(source, terms, tree.write, observe)
     if index:
         index.back_up(directory)
     return snapshot
+
+
+def write_empty(directory: Path) -> None:
+    directory.mkdir(mode=0o700)
+    (directory / "tree").write_bytes(_HEADER)
 
 
 def measure(source: Source, terms: Terms) -> Snapshot:
@@ -77,14 +100,16 @@ def measure(source: Source, terms: Terms) -> Snapshot:
 def _take(
     source: Source, terms: Terms, emit: Callable[[bytes], object], observe: Observer | None
 ) -> tuple[Snapshot, Index | None]:
-    listed = source.entries(terms.max_bytes)
+    listed = terms.entries(source)
     recorded = [entry for entry in listed if entry.path not in UNRECORDED]
     if not terms.record_symlinks and any(entry.kind == SYMLINK for entry in listed):
         raise Refusal(Reason.SYMLINK)
     index = None
     if terms.guarded:
-        _refuse_pending_transactions(recorded)
-        _refuse_key_files(source, recorded)
+        if any(map(_is_pending, recorded)):
+            raise Refusal(Reason.PENDING_TRANSACTION, "`.syn/pending` is not empty")
+        if key_files(source, recorded, terms):
+            raise Refusal(Reason.PRIVATE_KEY_FILE)
         index = read_index(source, [e for e in listed if e.path in UNRECORDED], terms.max_bytes)
 
     digest = hashlib.sha256()
@@ -104,21 +129,25 @@ def _records(
 ) -> Iterator[bytes]:
     yield _HEADER
     for entry in entries:
-        data = b""
-        if entry.has_data:
-            data = next(contents)
-            if observe:
-                observe(entry, data)
+        data = next(contents) if entry.has_data else b""
+        if observe:
+            observe(entry, data)
         yield b"%b %d %d\n%b%b" % (entry.kind, len(entry.path), len(data), entry.path, data)
 
 
-def _refuse_pending_transactions(entries: Sequence[Entry]) -> None:
-    if any((entry.path + b"/").startswith(_PENDING) for entry in entries):
-        raise Refusal(Reason.PENDING_TRANSACTION, "`.syn/pending` is not empty")
+def _is_pending(entry: Entry) -> bool:
+    return (entry.path + b"/").startswith(_PENDING)
 
 
-def _refuse_key_files(source: Source, entries: Sequence[Entry]) -> None:
-    suspects = [e for e in entries if e.kind in (CAPTURED, OTHER) and keys.may_hold_key(e.path)]
+def key_files(source: Source, entries: Sequence[Entry], terms: Terms) -> list[Entry]:
+    """Those of `entries` that hold a private key. Nothing excuses one under `.syn/`."""
+    is_excluded = globs.matcher(terms.excluded)
+    suspects = [
+        entry
+        for entry in entries
+        if entry.kind in (CAPTURED, OTHER)
+        and keys.may_hold_key(entry.path)
+        and (entry.path.startswith(CONTROL_FOLDER) or not is_excluded(entry.path))
+    ]
     with closing(source.read(suspects, keys.SCANNED_BYTES)) as contents:
-        if any(map(keys.holds_key, contents)):
-            raise Refusal(Reason.PRIVATE_KEY_FILE)
+        return [e for e, data in zip(suspects, contents, strict=True) if keys.holds_key(data)]

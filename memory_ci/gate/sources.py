@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from . import registry
@@ -23,8 +24,8 @@ _FORBIDDEN_PART = re.compile(rb"/(?:|\.|\.\.|\.git)/")
 
 
 class Source(Protocol):
-    def entries(self, max_bytes: int) -> list[Entry]:
-        """Every path, in ascending byte order."""
+    def entries(self, max_bytes: int, top: bytes = b"") -> list[Entry]:
+        """Every path in ascending byte order, or those of one name in the workspace's root."""
 
     def read(self, entries: Sequence[Entry], limit: int) -> Generator[bytes, None, None]:
         """The first `limit` bytes of each file, or the target of each symlink."""
@@ -35,8 +36,9 @@ class Commit:
     repository: Repository
     revision: str
 
-    def entries(self, max_bytes: int) -> list[Entry]:
-        with closing(self.repository.tree(self.revision)) as tree:
+    def entries(self, max_bytes: int, top: bytes = b"") -> list[Entry]:
+        paths = [os.fsdecode(top)] if top else []
+        with closing(self.repository.tree(self.revision, *paths)) as tree:
             listed = collect(
                 (
                     Entry(path, _KIND_OF_MODE.get(mode) or file_kind(path), object_id)
@@ -45,8 +47,8 @@ class Commit:
                 max_bytes,
             )
         # Git stores trees that it would refuse to check out.
-        paths = {entry.path for entry in listed}
-        if len(paths) < len(listed) or any(_FORBIDDEN_PART.search(b"/%b/" % p) for p in paths):
+        names = {entry.path for entry in listed}
+        if len(names) < len(listed) or any(_FORBIDDEN_PART.search(b"/%b/" % n) for n in names):
             raise GitError(Reason.MISSING_OBJECT, "a tree has a repeated or forbidden name")
         return listed
 
@@ -64,17 +66,12 @@ class Checkout:
 
     def __init__(self, repository: Repository, tracked: Sequence[Entry]) -> None:
         self._root = os.path.join(os.fsencode(repository.directory), b"")
-        self._tracked = {_fold(entry.path) for entry in tracked}
+        self._tracked = [entry.path for entry in tracked]
         self._submodules = {entry.path for entry in tracked if entry.kind == SUBMODULE}
-        self._tracked_folders: set[str] = set()
-        for path in self._tracked:
-            while (path := path.rpartition("/")[0]) and path not in self._tracked_folders:
-                self._tracked_folders.add(path)
-        self._tracked |= self._tracked_folders
 
-    def entries(self, max_bytes: int) -> list[Entry]:
+    def entries(self, max_bytes: int, top: bytes = b"") -> list[Entry]:
         try:
-            return collect(self._walk(), max_bytes)
+            return collect(self._walk(top), max_bytes)
         except OSError as error:
             raise _unreadable(error) from None
 
@@ -86,13 +83,15 @@ class Checkout:
         except OSError as error:
             raise _unreadable(error) from None
 
-    def _walk(self) -> Iterator[Entry]:
+    def _walk(self, top: bytes) -> Iterator[Entry]:
         folders = [(b"", False)]
         while folders:
             prefix, tracked_only = folders.pop()
             with os.scandir(self._root + prefix) as children:
                 for child in children:
                     path = prefix + child.name
+                    if top and not prefix and path != top:
+                        continue
                     if child.name == b".git" or (tracked_only and not self._is_tracked(path)):
                         continue
                     if child.is_symlink():
@@ -107,8 +106,21 @@ class Checkout:
                     else:
                         folders.append((path + b"/", tracked_only))
 
+    @cached_property
+    def _tracked_files(self) -> set[str]:
+        return set(map(_fold, self._tracked))
+
+    @cached_property
+    def _tracked_folders(self) -> set[str]:
+        folders: set[str] = set()
+        for path in self._tracked_files:
+            while (path := path.rpartition("/")[0]) and path not in folders:
+                folders.add(path)
+        return folders
+
     def _is_tracked(self, path: bytes) -> bool:
-        return _fold(path) in self._tracked
+        folded = _fold(path)
+        return folded in self._tracked_files or folded in self._tracked_folders
 
     def _may_pass_over(self, folder: bytes) -> bool:
         return not folder.startswith(CONTROL_FOLDER) and folder not in self._submodules

@@ -16,8 +16,11 @@ from .sources import Checkout, Commit, Source
 @dataclass(frozen=True)
 class Frozen:
     source: Source
+    terms: Terms
     snapshot: Snapshot
-    matches_revision: bool
+    matches_revision: bool = True
+    hides_commit: bool = False  # Whether something that the commit holds was not read as it is.
+    refused: Reason | None = None  # Why only the ledger was taken.
 
 
 @dataclass(frozen=True)
@@ -55,19 +58,22 @@ class Workspace:
             # An empty snapshot would pass, whatever file or symlink took the folder's place.
             if self.repository.prefix and not may_be_absent and not commit.entries(terms.max_bytes):
                 raise Refusal(Reason.REVISION_MISMATCH, "the `--repo` folder is not in that commit")
-            return Frozen(commit, snapshot.write(commit, terms, directory), matches_revision=True)
+            return Frozen(commit, terms, snapshot.write(commit, terms, directory))
 
-        tracked = commit.entries(terms.max_bytes)
+        tracked = terms.entries(commit)
         checkout, comparison = Checkout(self.repository, tracked), _Comparison(tracked)
         taken = snapshot.write(checkout, terms, directory, comparison.observe)
-        return Frozen(checkout, taken, comparison.matches)
+        # A key file's bytes are in no snapshot, so the comparison has not seen them.
+        uncaptured = [entry for entry in tracked if not entry.has_data]
+        hides_key = bool(snapshot.key_files(commit, uncaptured, terms))
+        return Frozen(checkout, terms, taken, comparison.matches, comparison.hides or hides_key)
 
-    def confirm(self, frozen: Frozen, terms: Terms) -> None:
+    def confirm(self, frozen: Frozen) -> None:
         """Refuses unless a second reading finds what the first did. Git objects cannot change."""
         if not self.on_disk:
             return
         try:
-            files_unchanged = snapshot.measure(frozen.source, terms) == frozen.snapshot
+            files_unchanged = snapshot.measure(frozen.source, frozen.terms) == frozen.snapshot
             unchanged = files_unchanged and self.repository.resolve("HEAD") == self.revision
         except Refusal:  # The first reading met none.
             unchanged = False
@@ -76,25 +82,33 @@ class Workspace:
 
 
 class _Comparison:
-    """Whether the captured files and symlinks of a checkout are exactly those of its revision."""
+    """How the entries of a checkout differ from those of its revision."""
 
     def __init__(self, tracked: list[Entry]) -> None:
-        self._unseen = {e.path: e for e in tracked if e.has_data and e.path not in UNRECORDED}
-        self._differs = False
+        self._unseen = {entry.path: entry for entry in tracked}
+        self._differs = self._altered = False
 
     @property
     def matches(self) -> bool:
-        return not self._differs and not self._unseen
+        """Whether the captured files and symlinks are the same, line ends aside."""
+        missing = (e for e in self._unseen.values() if e.has_data and e.path not in UNRECORDED)
+        return not self._differs and not any(missing)
+
+    @property
+    def hides(self) -> bool:
+        """Whether any tracked path is missing, of another kind, or captured with other bytes."""
+        return self._altered or bool(self._unseen)
 
     def observe(self, entry: Entry, data: bytes) -> None:
-        if self._differs:
-            return
         tracked = self._unseen.pop(entry.path, None)
-        self._differs = not (
-            tracked
-            and tracked.kind == entry.kind
-            and (_is_blob(data, tracked) or _is_blob(data.replace(b"\r\n", b"\n"), tracked))
-        )
+        if tracked is None:
+            self._differs |= entry.has_data
+        elif tracked.kind != entry.kind:
+            self._altered = True
+            self._differs |= entry.has_data or tracked.has_data
+        elif entry.has_data and not _is_blob(data, tracked):
+            self._altered = True
+            self._differs |= not _is_blob(data.replace(b"\r\n", b"\n"), tracked)
 
 
 def _is_blob(data: bytes, tracked: Entry) -> bool:

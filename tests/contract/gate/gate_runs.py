@@ -71,7 +71,7 @@ class Run:
 
 
 class Gate:
-    """Keyword arguments are flags. They replace the correct ones, and None leaves a flag out."""
+    """Keyword arguments are flags. They replace the correct ones; None omits one, a list repeats."""
 
     def __init__(self, directory, syn, base, head, capfd):
         self.directory, self.base, self.head = directory, base, head
@@ -85,7 +85,7 @@ class Gate:
     def set_policy(self, **fields):
         self.policy.write_text(json.dumps(POLICY | fields))
 
-    def wrap_syn(self, body, side="head", call="verify"):
+    def wrap_syn(self, body, side="head", call="diff"):
         """Pins a program that runs the real `syn`, then the Python `body`, then relays the answer.
 
         `body` runs where the shell patterns `side` and `call` match. It may change `code` and
@@ -110,7 +110,11 @@ class Gate:
             "now": NOW,
         }
         given = {name: value for name, value in (correct | flags).items() if value is not None}
-        return [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
+        return [
+            f"--{name.replace('_', '-')}={value}"
+            for name, values in given.items()
+            for value in (values if isinstance(values, list) else [values])
+        ]
 
     def __call__(self, **flags):
         exit_code = main(self.arguments(**flags))

@@ -47,9 +47,10 @@ def test_exit_0_cannot_cover_a_failure(gate):
     assert gate().denials == INVALID
 
 
-def test_a_failure_to_rebuild_the_index_denies(gate):
-    gate.wrap_syn("code = 1", call="index")
-    assert gate().denials == CRASHED
+def test_a_crash_on_the_base_denies_under_schema_2_as_well(gate):
+    gate.set_policy(schema=2)
+    gate.wrap_syn("code = 4", side="base", call="verify")
+    assert gate().denials == ["base:NATIVE_FAILED", "base:NATIVE_OUTPUT_INVALID"]
 
 
 def test_a_pinned_file_that_is_no_program_denies(gate):
@@ -119,6 +120,20 @@ def test_a_signal_denies_and_leaves_nothing_behind(gate, lifeline, number):
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as line:
         run = gate.script()
         assert (run.exit_code, run.denials) == (128 + number, ["INTERRUPTED"])
+        assert line.read(5) == b"alive"
+        assert has_ended(line)
+
+
+@pytest.mark.parametrize("whom", ["os.getppid()", "gate"], ids=["to its parent", "to the gate"])
+def test_a_signal_also_ends_the_work_on_the_base(gate, lifeline, whom):
+    body, path = lifeline
+    started = gate.directory / "pid"
+    signals = f"gate = int(open({str(started)!r}).read()); os.kill({whom}, 15); time.sleep(600)"
+    gate.wrap_syn(body + signals, side="base", call="verify")
+    announce = ["sh", "-c", f"echo $$ >'{started}'; exec \"$@\"", "sh"]
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as line:
+        run = gate.script(python=[*announce, sys.executable, "-I"])
+        assert (run.exit_code, run.denials) == (143, ["INTERRUPTED"])
         assert line.read(5) == b"alive"
         assert has_ended(line)
 

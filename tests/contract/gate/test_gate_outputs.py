@@ -12,6 +12,7 @@ from projects import faults
 from ledgers import principal, rule
 from memory_ci.gate import assessment
 from memory_ci.gate.main import main
+from memory_ci.gate.policy import RULES
 from memory_ci.gate.reasons import Reason
 from repositories import Link, Repository, facts
 
@@ -122,7 +123,7 @@ def test_the_same_inputs_give_the_same_bytes(gate):
 @pytest.mark.parametrize("now", ["2030-01-05T01:00:00+01:00", "2030-01-05", None])
 def test_every_call_gets_the_same_time(gate, now):
     seen = gate.directory / "seen"
-    gate.wrap_syn(f"print(arguments[-1], file=open({str(seen)!r}, 'a'))", side="*", call="[vs]*")
+    gate.wrap_syn(f"print(arguments[-1], file=open({str(seen)!r}, 'a'))", side="*", call="[vds]*")
     assert gate(now=now).denials == []
     times = seen.read_text().split()
     assert times == ["2030-01-05T00:00:00Z" if now else times[0]] * 4
@@ -131,10 +132,13 @@ def test_every_call_gets_the_same_time(gate, now):
 def test_the_comment(gate):
     gate.head.commit({"fault.md": INVERTED})
     gate.set_policy(required_invariants=[])
-    gate.wrap_syn("result['checks'] = {'INV-13': result['checks']['INV-13']}", side="*")
+    body = (
+        "result['checks'] = {k: v for k, v in result['checks'].items() if k in ('INV-13', 'CHG-1')}"
+    )
+    gate.wrap_syn(body, side="*", call="[vd]*")
     base, head = gate.base.revision, gate.head.revision
     lines = [line for line in gate().comment.splitlines() if "has no such check" not in line]
-    assert lines == COMMENT.format(base=base, head=head).splitlines()
+    assert lines == COMMENT.format(base=base, head=head, title=RULES["CHG-1"][0]).splitlines()
 
 
 COMMENT = """\
@@ -151,6 +155,7 @@ included. (`CHECK_FAILED`)
 | Facts | 1 | 2 |  |
 | Index | rebuilt | rebuilt |  |
 | INV-13 facts | pass | **fail**: 1 inverted-validity | new |
+| CHG-1 {title} |  | pass | unchanged |
 | storage | pass | pass | unchanged |
 | transitions | skip | skip | unchanged |
 | receipts | skip | skip | unchanged |
@@ -168,11 +173,17 @@ included. (`CHECK_FAILED`)
 
 ### Details
 
-This summary leaves out paths and text. To see each finding, run in the head's checkout:
+This summary leaves out paths and text. To see each finding, run in a clone:
 
 ```sh
-memory-ci check --all --base {base}
+memory-ci check \\
+  --base {base} \\
+  --head {head} \\
+  --all --no-policy \\
+  --now 2030-06-01T00:00:00Z
 ```
+
+If a commit is missing there, as a merge made by CI will be, run `git fetch origin ID`.
 """
 
 

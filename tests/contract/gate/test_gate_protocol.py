@@ -78,6 +78,8 @@ def test_real_answers_are_valid(answers):
         ("coverage.facts", -1, "`coverage.facts`"),
         ("coverage.unassessed", 1, "does not add up"),
         ("not_assessed.MARKER", 1, "unknown key"),
+        ("new", {}, "`new` must be null"),
+        ("findings.0.change", "new", "unknown key"),
     ],
 )
 def test_a_spoilt_verification(answers, place, value, complaint):
@@ -105,6 +107,45 @@ def test_a_spoilt_verification(answers, place, value, complaint):
 def test_a_spoilt_state(answers, place, value, complaint):
     with pytest.raises(ShapeError) as error:
         protocol.state(spoil(answers[1], place, value), Profile.BASIC, with_base=False)
+    assert complaint in str(error.value)
+    assert "MARKER" not in str(error.value)
+
+
+@pytest.fixture(scope="module")
+def diff(syn_path, tmp_path_factory):
+    """One new warning, which denies."""
+    base = Repository.create(tmp_path_factory.mktemp("base"), {})
+    head = Repository.create(tmp_path_factory.mktemp("head"), {"a.md": "A bell: \a\n"})
+    command = [syn_path, "-C", head.path, "diff", base.path, "--deep", "--json"]
+    return json.loads(subprocess.run(command, capture_output=True).stdout)
+
+
+ASKED = protocol.Asked(deny_new=["control-character"], accept=[])
+
+
+def test_a_real_diff_is_valid(diff):
+    assert protocol.verification(Value(diff), ASKED).new == {"control-character": 1}
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "complaint"),
+    [
+        ("ok", True, "`ok` contradicts"),
+        ("new", None, "`new` must be an object"),
+        ("new", {}, "`new` contradicts"),
+        ("new.control-character", 2, "`new` contradicts"),
+        ("new.broken-link", 1, "`new` contradicts"),
+        ("new.contradiction", 1, "unknown key"),
+        ("new.MARKER", 1, "unknown key"),
+        ("accepted", ["0" * 64], "was not given"),
+        ("accepted", ["MARKER"], "`accepted[0]`"),
+        ("findings.0.change", ABSENT, "lacks `change`"),
+        ("findings.0.change", "MARKER", "`findings[0].change`"),
+    ],
+)
+def test_a_spoilt_diff(diff, place, value, complaint):
+    with pytest.raises(ShapeError) as error:
+        protocol.verification(spoil(diff, place, value), ASKED)
     assert complaint in str(error.value)
     assert "MARKER" not in str(error.value)
 

@@ -17,7 +17,7 @@ def test_a_legacy_workspace_passes_basic_and_admits_its_gaps(gate):
     assert head["coverage"] == {"documents": 2, "facts": 1, "unassessed": 0}
     assert head["baseline"] == {"entry": None, "entries": 0, "earlier_history": "unknown"}
     assert {name: check["status"] for name, check in head["checks"].items()} == dict.fromkeys(
-        registry.INVARIANTS, "pass"
+        registry.INVARIANTS | registry.CHANGE_RULES, "pass"
     )
     assert {name: surface["status"] for name, surface in head["surfaces"].items()} == {
         **dict.fromkeys(registry.SURFACES, "skip"),
@@ -100,7 +100,7 @@ def test_counts_cover_the_findings_that_syn_leaves_out(gate):
 )
 def test_a_check_that_an_older_syn_lacks_is_missing(gate, required, denials):
     gate.set_policy(required_invariants=required)
-    gate.wrap_syn("del result['checks']['INV-3']", side="*")
+    gate.wrap_syn("del result['checks']['INV-3']", side="*", call="[vd]*")
     run = gate()
     assert run.denials == denials
     assert "INV-3" in [gap["code"] for gap in run.report["not_assessed"]]

@@ -1,0 +1,53 @@
+"""What every command line has in common: no abbreviations, and help with a near miss."""
+
+import argparse
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+from .spelling import suggestion
+
+_UNKNOWN_FLAG = r"unrecognized arguments:.*? (--[\w-]+)"
+_BAD_CHOICE = r"invalid choice: '(.*)' \(choose from (.*)\)"
+
+
+class _Formatter(argparse.HelpFormatter):
+    """argparse would import shutil, and three compression libraries with it, to learn the width."""
+
+    def __init__(self, prog: str) -> None:
+        columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+        super().__init__(prog, width=(columns or 80) - 2)
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**{"allow_abbrev": False, "formatter_class": _Formatter, **settings})
+
+    def error(self, message: str) -> NoReturn:
+        if unknown := re.match(_UNKNOWN_FLAG, message):
+            flags = (flag for action in actions(self) for flag in action.option_strings)
+            message += suggestion(unknown[1], flags)
+        elif choice := re.search(_BAD_CHOICE, message):
+            message += suggestion(choice[1], re.findall(r"[\w-]+", choice[2]))
+        super().error(printable(message))
+
+
+def actions(parser: argparse.ArgumentParser) -> Iterator[argparse.Action]:
+    """Every argument of `parser` and of its subcommands. argparse has no public way to ask."""
+    for action in parser._actions:
+        yield action
+        if isinstance(action, argparse._SubParsersAction):
+            for subcommand in action.choices.values():
+                yield from actions(subcommand)
+
+
+def digest(text: str) -> str:
+    if not re.fullmatch("[0-9a-fA-F]{64}", text):
+        raise argparse.ArgumentTypeError("expected all 64 hexadecimal digits")
+    return text.lower()
+
+
+def printable(text: str) -> str:
+    """A message may quote a path or Git, and neither may send escapes to the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
