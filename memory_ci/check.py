@@ -1,32 +1,65 @@
-"""`memory-ci check`: the everyday, unredacted check of a working tree.
+"""`memory-ci check`: the everyday, unredacted check of a working tree or a commit.
 
 This module only stages and launches. `syn` decides the scope, labels and renders the findings,
 and gives the exit code, so that `check` and the gate cannot come to differ on a rule.
+
+It runs in commit hooks, so what only a base or a policy needs is imported when there is one.
 """
 
 import argparse
+import os
+from collections.abc import Callable, Sequence
 
-from memory_ci import native, worktree
+from memory_ci import POLICY_FILE, native, worktree
+from memory_ci.errors import UsageError
+from memory_ci.gate.arguments import Parser, digest
+
+_FORMATS = ("text", "json", "sarif", "github")
 
 
 def main(argv: list[str]) -> int:
     options = _parse(argv)
-    root, paths = worktree.select(options.paths)
+    root, paths = worktree.select(options.paths, options.workspace)
     syn = native.locate()
-    flags = _syn_flags(options, paths)
     if options.base is None:
-        return native.run(syn, ["-C", root, "verify", *flags])
+        places = [_on_disk(root)]
+        return native.run(syn, ["-C", root, "verify", *_syn_flags(options, paths, places)])
 
-    from memory_ci import merge_base  # Slow to import, and only a base needs it.
+    from memory_ci import merge_base
 
-    with merge_base.staged(root, options.base) as snapshot:
-        return native.run(syn, ["-C", root, "diff", snapshot, "--base-is-snapshot", *flags])
+    comparison = merge_base.Comparison.resolve(root, options.base, options.head)
+    places = [comparison.base_policy]
+    if options.policy_sha256:  # A pin is the caller's choice, wherever its bytes are found.
+        places.append(comparison.head_policy if options.head else _on_disk(root))
+    flags = _syn_flags(options, paths, places)
+    with comparison.staged() as (base, head):
+        workspace = ["--snapshot", head] if head else ["-C", root]
+        return native.run(syn, [*workspace, "diff", base, "--base-is-snapshot", *flags])
 
 
-def _syn_flags(options: argparse.Namespace, paths: list[str]) -> list[str]:
-    flags = ["--deep", "--ledger", "--no-index", "--details=all", f"--format={options.format}"]
-    flags.append("--scope=all" if options.all else "--scope=auto")
+# Finds one copy of the policy file: its description and its bytes.
+_Place = Callable[[], tuple[str, bytes] | None]
+
+
+def _on_disk(root: str) -> _Place:
+    path = os.path.join(root, POLICY_FILE)
+    return lambda: _read(path) if os.path.lexists(path) else None
+
+
+def _read(path: str) -> tuple[str, bytes]:
+    from memory_ci import policies
+
+    return repr(path), policies.read(path)
+
+
+def _syn_flags(
+    options: argparse.Namespace, paths: list[str], places: Sequence[_Place]
+) -> list[str]:
+    flags = ["--deep", "--ledger", "--no-index", "--details=all"]
+    flags += (f"--format={options.format}", f"--color={options.color}")
+    flags += _policy_flags(options, places)
     flags += (f"--path={path}" for path in paths)
+    flags += (f"--accept={accepted}" for accepted in options.accept)
     if options.strict:
         flags.append("--strict")
     if options.now is not None:
@@ -34,26 +67,62 @@ def _syn_flags(options: argparse.Namespace, paths: list[str]) -> list[str]:
     return flags
 
 
+def _policy_flags(options: argparse.Namespace, places: Sequence[_Place]) -> list[str]:
+    if options.policy is not None:
+        found = [_read(options.policy)]
+    else:
+        found = [] if options.no_policy else [copy for place in places if (copy := place())]
+    if not found and not options.policy_sha256:
+        return ["--scope=all" if options.all else "--scope=auto"]
+
+    from memory_ci import policies
+
+    filters = policies.choose(found, options.policy_sha256).filters
+    return (filters._replace(scope="all") if options.all else filters).flags
+
+
 def _parse(argv: list[str]) -> argparse.Namespace:
     # Flags may stand between paths, but argparse then reads flags after `--` too.
     end = argv.index("--") if "--" in argv else len(argv)
-    options = _parser().parse_intermixed_args(argv[:end])
+    options = parser().parse_intermixed_args(argv[:end])
     options.paths = [*options.paths, *argv[end + 1 :]]
+    if options.head is not None and options.base is None:
+        raise UsageError("--head needs --base")
+    if options.no_policy and (options.policy, options.policy_sha256) != (None, None):
+        raise UsageError("--no-policy excludes --policy and --policy-sha256")
     return options
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    parser = Parser(
         prog="memory-ci check",
+        usage="%(prog)s [OPTION...] [PATH...]",
         description="Check the agent memory in a Git work tree, uncommitted changes included. "
         "This writes nothing, and is not an approval: that is the job of `memory-ci gate`.",
-        allow_abbrev=False,
     )
-    add = parser.add_argument
+    add = parser.add_argument_group("what to check").add_argument
     add("paths", nargs="*", metavar="PATH", help="report on all Markdown under these paths")
-    add("--base", metavar="REV", help="compare with the merge base of REV and HEAD")
     add("--all", action="store_true", help="check all Markdown, not only the agents' files")
+    add("--base", metavar="REV", help="compare with the merge base of REV and HEAD")
+    add("--head", metavar="REV", help="compare this commit with --base itself, as the gate does")
+    add("--workspace", metavar="DIR", help="take this folder of a work tree for the whole")
+
+    add = parser.add_argument_group("what denies").add_argument
+    add("--policy", metavar="FILE", help=f"default: {POLICY_FILE}, from the base if there is one")
+    add("--policy-sha256", type=digest, metavar="HEX", help="use only a policy with this hash")
+    add("--no-policy", action="store_true", help=f"use the built-in policy, not {POLICY_FILE}")
     add("--strict", action="store_true", help="exit 1 on any warning")
-    add("--format", choices=["text", "json"], default="text", help="default: text")
-    add("--now", metavar="TIME", help="use this time for the clock's, as 2030-06-15T00:00:00Z")
+    add(
+        "--accept",
+        type=digest,
+        action="append",
+        default=[],
+        metavar="FINGERPRINT",
+        help="admit this one warning; repeatable",
+    )
+    add("--now", metavar="TIME", help="use this date or time for the clock's, as 2030-06-15")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=_FORMATS, default="text", help="default: text")
+    add("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
     return parser

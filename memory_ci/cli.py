@@ -12,14 +12,19 @@ import sys
 from memory_ci import __version__
 from memory_ci.errors import CommandError, UsageError
 from memory_ci.gate import interrupts
+from memory_ci.gate.arguments import printable
+from memory_ci.gate.spelling import suggestion
 
-# Each command's module, which has `main(argv) -> int`, and its line in the help.
-_COMMANDS = {
+# Each command's module, which has `main(argv) -> int` and `parser()`, and its line in the help.
+COMMANDS = {
     "check": ("memory_ci.check", "Check a working tree, with full details and no set-up"),
     "gate": ("memory_ci.gate.main", "Give the pinned, redacted verdict on a base and a head"),
     "pins": ("memory_ci.pins", "Print the SHA-256 pins of syn and a policy"),
+    "setup": ("memory_ci.setup.main", "Write a policy and a workflow that gate pull requests"),
+    "explain": ("memory_ci.explain", "Explain a finding's code or a reason to deny"),
     "context": ("memory_ci.context.main", "Create and validate a repository's .context/ folder"),
-    "release": ("memory_ci.release.main", "Write and verify release manifests"),
+    "release": ("memory_ci.release.main", "Verify a release against its manifest"),
+    "completions": ("memory_ci.completions", "Print completions for a shell"),
 }
 
 _HELP = """\
@@ -80,15 +85,16 @@ def _dispatch(argv: list[str]) -> int:
             argv = ["gate", *argv]
 
     name, *arguments = argv
-    if name not in _COMMANDS:
-        raise UsageError(f"unknown command {name!r}; expected one of {', '.join(_COMMANDS)}")
-    module, _ = _COMMANDS[name]
+    if name not in COMMANDS:
+        hint = suggestion(name, COMMANDS) or f"; expected one of {', '.join(COMMANDS)}"
+        raise UsageError(f"unknown command {name!r}{hint}")
+    module, _ = COMMANDS[name]
     exit_code: int = importlib.import_module(module).main(arguments)
     return exit_code
 
 
 def _help() -> str:
-    lines = (f"  {name:<10}  {summary}" for name, (_, summary) in _COMMANDS.items())
+    lines = (f"  {name:<11}  {summary}" for name, (_, summary) in COMMANDS.items())
     return _HELP.format(commands="\n".join(lines))
 
 
@@ -102,8 +108,6 @@ def _flush_stdout() -> None:
 
 
 def _report(error: CommandError) -> int:
-    # A message may quote a path or Git, and neither may send escapes to the terminal.
-    message = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(error))
     with contextlib.suppress(OSError):
-        print(f"memory-ci: {message}", file=sys.stderr)
+        print(f"memory-ci: {printable(str(error))}", file=sys.stderr)
     return error.exit_code

@@ -1,42 +1,109 @@
-"""The base of `check --base`: the merge base, as a snapshot read from Git objects."""
+"""The commits that `check --base` compares, as snapshots read from Git objects."""
 
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from memory_ci.errors import UsageError
-from memory_ci.gate import interrupts
-from memory_ci.gate.files import is_within
+from memory_ci import POLICY_FILE
+from memory_ci.errors import CommandError, UsageError
+from memory_ci.gate import interrupts, policy, snapshot
+from memory_ci.gate.files import explain, is_within
 from memory_ci.gate.git import GitError, Repository
+from memory_ci.gate.listing import OTHER
 from memory_ci.gate.reasons import Reason, Refusal
-from memory_ci.gate.snapshot import write_revision
+from memory_ci.gate.sources import Commit
+
+# Refusing links and key files is the gate's job. Here it would block their removal.
+_TERMS = snapshot.Terms(record_symlinks=True, guarded=False)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    repository: Repository
+    # The commit that `--base` names. The policy is this one's: a branch chooses its merge base,
+    # and could choose one from before a rule. Both are None for `HEAD` before the first commit.
+    target: str | None
+    base: str | None
+    head: str | None  # None for the working tree.
+
+    @classmethod
+    def resolve(cls, root: str, base: str, head: str | None) -> "Comparison":
+        with _using(base, "base"):
+            repository = Repository.open(root)
+            if head is None and not _has_a_commit(repository):
+                if base != "HEAD":
+                    raise UsageError(
+                        "this branch has no commits yet; make one, or leave out --base"
+                    )
+                return cls(repository, None, None, None)
+            target = repository.resolve(base)
+            if head is None:
+                return cls(repository, target, repository.merge_base(target, "HEAD"), None)
+        with _using(head, "head"):
+            return cls(repository, target, target, repository.resolve(head))
+
+    def base_policy(self) -> tuple[str, bytes] | None:
+        return self._policy(self.target, "base")
+
+    def head_policy(self) -> tuple[str, bytes] | None:
+        return self._policy(self.head, "head")
+
+    @contextmanager
+    def staged(self) -> Iterator[tuple[str, str | None]]:
+        """The private directories that hold the base's snapshot and, if a commit, the head's."""
+        outside = self.repository.toplevel or self.repository.directory
+        with interrupts.holding(lambda: private_directory(outside), shutil.rmtree) as directory:
+            base = self._stage(self.base, directory / "base")
+            yield base, self.head and self._stage(self.head, directory / "head")
+
+    def _stage(self, commit: str | None, directory: Path) -> str:
+        try:
+            if commit is None:
+                snapshot.write_empty(directory)
+            else:
+                with _using(commit, directory.name):
+                    snapshot.write(Commit(self.repository, commit), _TERMS, directory)
+        except OSError as error:
+            raise CommandError(
+                f"cannot copy the {directory.name} to a temporary file: {explain(error)}; "
+                "free some space, or set TMPDIR to another disk"
+            ) from error
+        return str(directory)
+
+    def _policy(self, commit: str | None, side: str) -> tuple[str, bytes] | None:
+        if commit is None:
+            return None
+        source, name = Commit(self.repository, commit), POLICY_FILE.encode()
+        origin = f"{POLICY_FILE!r} of the {side} ({commit[:12]})"
+        with _using(commit, side):
+            entries = source.entries(_TERMS.max_bytes, name)
+            if not entries:
+                return None
+            if (entries[0].path, entries[0].kind) != (name, OTHER):
+                raise UsageError(f"the policy {origin} is not a regular file; give --policy")
+            return origin, b"".join(source.read(entries, policy.MAX_BYTES + 1))
 
 
 @contextmanager
-def staged(root: str, revision: str) -> Iterator[str]:
-    """A private directory with the snapshot of the merge base of `revision` and HEAD."""
-    with interrupts.holding(lambda: private_directory(Path(root)), shutil.rmtree) as directory:
-        try:
-            repository = Repository.open(root)
-            _require_a_commit(repository)
-            commit = repository.merge_base(revision, "HEAD")
-            # Refusing links and key files is the gate's job. Here it would block their removal.
-            write_revision(repository, commit, directory, record_symlinks=True, guarded=False)
-        except Refusal as refusal:
-            raise UsageError(f"cannot use {revision!r} as the base. {refusal}") from refusal
-        yield str(directory)
+def _using(revision: str, side: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise UsageError(f"cannot use {revision!r} as the {side}. {refusal}") from refusal
 
 
-def _require_a_commit(repository: Repository) -> None:
+def _has_a_commit(repository: Repository) -> bool:
     try:
         repository.resolve("HEAD")
     except GitError as error:
         if error.reason is not Reason.UNKNOWN_REVISION:
             raise
-        raise UsageError("this branch has no commits yet; make one, or leave out --base") from None
+        return False
+    return True
 
 
 def private_directory(outside: Path) -> Path:

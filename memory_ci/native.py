@@ -30,14 +30,20 @@ def locate() -> str:
     return installed
 
 
+def metadata_folder() -> str:
+    """Where the installer keeps its records of this very copy of the package, if it has any."""
+    site = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    return os.path.join(site, f"memory_ci-{__version__}.dist-info")
+
+
 def _installed() -> str | None:
     """Where the installer put `syn`, by its own record, which is right for every install scheme.
 
     `importlib.metadata` reads the same file, but takes longer to import than a small check takes
     to run, and would also accept the record of another copy of the package on `sys.path`.
     """
-    site = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    record = os.path.join(site, f"memory_ci-{__version__}.dist-info", "RECORD")
+    site = os.path.dirname(metadata_folder())
+    record = os.path.join(metadata_folder(), "RECORD")
     try:
         with open(record, encoding="utf-8") as rows:
             paths = [row.rsplit(",", 2)[0].strip('"') for row in rows]

@@ -9,21 +9,32 @@ import os
 from memory_ci.errors import UsageError
 
 
-def select(paths: list[str]) -> tuple[str, list[str]]:
-    """The root that holds all of `paths`, or else the current directory, and `paths` below it."""
-    if not paths:
-        return _root_of(_current_directory()), []
+def select(paths: list[str], workspace: str | None = None) -> tuple[str, list[str]]:
+    """The workspace, and `paths` relative to it.
 
-    root = _root_of(_locate(paths[0]))
+    By default it is the root of the work tree that holds `paths`, or else the current directory.
+    """
+    if workspace is None:
+        top = root = _root_of(_locate(paths[0]) if paths else _current_directory())
+    else:
+        root = _locate(workspace)
+        if not os.path.isdir(root):
+            raise UsageError(f"--workspace names {workspace!r}, which is not a directory")
+        top = _root_of(root)
+
+    def holds(location: str) -> bool:
+        return _find_root(location) == top and os.path.commonpath([root, location]) == root
+
     selected = []
     for path in paths:
         location = _locate(path)
-        if _find_root(location) != root:
-            raise UsageError(f"{path!r} is not in the work tree {root!r}; check one at a time")
+        if not holds(location):
+            place = "workspace" if workspace else "work tree"
+            raise UsageError(f"{path!r} is not in the {place} {root!r}; check one at a time")
         selected.append(location)
         # `syn` never follows a link, and whoever names CLAUDE.md means the AGENTS.md behind it.
         target = os.path.realpath(location)
-        if target != location and _find_root(target) == root:
+        if target != location and holds(target):
             selected.append(target)
     return root, [os.path.relpath(location, root) for location in selected]
 

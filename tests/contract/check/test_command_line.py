@@ -2,13 +2,16 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
 from memory_ci import __version__
+from memory_ci.cli import COMMANDS
 from repositories import facts
 
 SOUND = facts("owner | ops | 2030-01-01 | 2030-02-01")
+POLICY = (Path(__file__).resolve().parents[3] / "examples/policy.repository.json").read_text()
 
 
 def test_version(memory_ci):
@@ -16,7 +19,7 @@ def test_version(memory_ci):
     assert (run.returncode, run.stdout) == (0, f"memory-ci {__version__}\n")
 
 
-@pytest.mark.parametrize("command", ["check", "gate", "pins"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_is_listed_and_has_its_own_help(memory_ci, command):
     assert f"\n  {command} " in memory_ci("--help").stdout
     run = memory_ci(command, "--help")
@@ -28,7 +31,10 @@ def test_each_command_is_listed_and_has_its_own_help(memory_ci, command):
     ("arguments", "expected"),
     [
         ([], "usage: memory-ci COMMAND"),
-        (["chekc"], "expected one of check, gate, pins"),
+        (["chekc"], "did you mean `check`?"),
+        (["zzz"], "expected one of check, gate, pins"),
+        (["check", "--format", "sariff"], "did you mean `sarif`?"),
+        (["check", "--bsae", "main"], "did you mean `--base`?"),
         (["check", "--format", "yaml"], "invalid choice"),
         (["check", "--stri"], "unrecognized arguments"),
         (["--binary", "syn"], "--binary-sha256"),
@@ -38,17 +44,20 @@ def test_usage_errors(refusal, arguments, expected):
     assert expected in refusal(*arguments)
 
 
-def test_a_name_cannot_send_escapes_to_the_terminal(refusal):
-    assert "\x1b" not in refusal("check", "\x1b[2Jmissing")
+@pytest.mark.parametrize("argument", ["\x1b[2Jmissing", "--\x1b[2J"])
+def test_an_argument_cannot_send_escapes_to_the_terminal(refusal, argument):
+    assert "\x1b" not in refusal("check", argument)
 
 
-def test_a_check_without_a_base_imports_little(repository, memory_ci):
-    repository.commit({"AGENTS.md": SOUND})
+@pytest.mark.parametrize("files", [{}, {"memory-policy.json": POLICY}], ids=["plain", "policy"])
+def test_a_check_without_a_base_imports_little(repository, memory_ci, files):
+    repository.commit({"AGENTS.md": SOUND, **files})
     run = memory_ci("check", cwd=repository.path, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = [line.rpartition("|")[2].strip() for line in run.stderr.splitlines()]
     ours = set(imported[imported.index("memory_ci") :])
     assert "memory_ci.native" in ours
-    assert not ours & {"memory_ci.gate.git", "subprocess", "tempfile", "json", "dataclasses"}
+    assert not ours & {"memory_ci.gate.git", "subprocess", "shutil", "dataclasses", "hashlib"}
+    assert ("json" in ours) is bool(files)
 
 
 def test_syn_is_never_taken_from_path_or_the_current_directory(repository, memory_ci, program):

@@ -1,0 +1,11 @@
+- id: memory-ci
+  name: Memory CI
+  description: Check the memory that coding agents keep in Git, and what this commit does to it.
+  entry: memory-ci check
+  args: [--base, HEAD]
+  language: python
+  # Deleting or renaming any file can break a note that cites it.
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: 3.2.0

@@ -1,0 +1,89 @@
+"""Odd files and a full disk: `check` ends cleanly, and passes nothing that it did not read."""
+
+import os
+import resource
+import socket
+
+import pytest
+
+from repositories import facts
+from unprivileged import drop_file_privileges
+
+INVERTED = facts("region | eu | 2030-02-01 | 2030-01-01")
+
+
+@pytest.fixture(params=[[], ["--base=HEAD"]], ids=["alone", "with a base"])
+def arguments(request, repository):
+    repository.commit({"memory/fault.md": INVERTED})
+    return request.param
+
+
+def found(result):
+    return sorted((finding["code"], finding["path"]) for finding in result["findings"])
+
+
+def make_socket(name):
+    with socket.socket(socket.AF_UNIX) as own:
+        own.bind(name)
+
+
+def make_unreadable(name):
+    os.close(os.open(name, os.O_CREAT, 0))
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, make_socket, make_unreadable])
+def test_what_cannot_be_read_is_a_finding_beside_the_others(
+    repository, check, monkeypatch, arguments, make
+):
+    monkeypatch.chdir(repository.path)
+    make("memory/x.md")
+    assert found(check(*arguments, preexec_fn=drop_file_privileges)) == [
+        ("inverted-validity", "memory/fault.md"),
+        ("unreadable-file", "memory/x.md"),
+    ]
+
+
+def test_a_link_to_a_device_is_not_followed(repository, check, arguments):
+    os.symlink("/dev/zero", repository.path / "memory/x.md")
+    assert ("unsafe-symlink", "memory/x.md") in found(check(*arguments))
+
+
+@pytest.mark.parametrize("form", ["text", "github"])
+def test_a_name_with_a_newline_starts_no_line(repository, memory_ci, arguments, form):
+    repository.write({"memory/a\n::stop-commands::x.md": INVERTED})
+    run = memory_ci("check", f"--format={form}", *arguments, cwd=repository.path)
+    assert run.returncode == 1
+    assert "stop-commands" in run.stdout
+    assert "\n::stop-commands" not in run.stdout
+
+
+def test_a_name_that_is_not_utf8_is_checked(repository, check):
+    """Not every file system can hold such a name, but Git can."""
+    repository.commit({"fault.txt": INVERTED})
+    blob, name = repository.git("rev-parse", "HEAD:fault.txt"), os.fsdecode(b"memory/caf\xe9.md")
+    repository.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{name}")
+    repository.git("commit", "--quiet", "--message", "latin-1")
+    assert [code for code, _ in found(check("--base=HEAD~1", "--head=HEAD"))] == [
+        "inverted-validity"
+    ]
+
+
+def no_room():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+
+def test_no_room_for_the_base(repository, memory_ci):
+    repository.commit({"AGENTS.md": "Fine.\n"})
+    env = {"PYTHONDONTWRITEBYTECODE": "1"}
+    run = memory_ci("check", "--base=HEAD", cwd=repository.path, env=env, preexec_fn=no_room)
+    assert (run.returncode, run.stdout) == (4, "")
+    assert "free some space" in run.stderr
+
+
+def test_no_room_for_the_result_is_no_pass(repository, memory_ci, tmp_path):
+    repository.commit({"AGENTS.md": "Fine.\n"})
+    env = {"PYTHONDONTWRITEBYTECODE": "1"}
+    with open(tmp_path / "result", "wb") as result:
+        run = memory_ci("check", cwd=repository.path, env=env, stdout=result, preexec_fn=no_room)
+    assert run.returncode == 4
+    assert "too large" in run.stderr

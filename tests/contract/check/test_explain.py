@@ -1,0 +1,48 @@
+"""`memory-ci explain`."""
+
+import pytest
+
+from memory_ci import cli, explain
+from memory_ci.gate.reasons import Reason
+
+
+def test_every_code_has_an_explanation(syn_path, monkeypatch, capfd, subtests):
+    monkeypatch.setenv("MEMORY_CI_SYN", str(syn_path))
+    for code in explain.CODES:
+        with subtests.test(code):
+            assert cli.main(["explain", code]) == 0
+            assert code in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("typed", ["broken-link", "BROKEN_LINK"])
+def test_a_rule_is_explained_by_syn(memory_ci, syn, repository, typed):
+    assert memory_ci("explain", typed).stdout == syn(repository, "explain", "broken-link").stdout
+
+
+@pytest.mark.parametrize("typed", ["NEW_FINDING", "new-finding"])
+def test_a_reason_has_its_remedy(memory_ci, typed):
+    assert Reason.NEW_FINDING.remedy in memory_ci("explain", typed).stdout
+
+
+def test_case_tells_a_reason_from_the_rule_of_the_same_name(memory_ci):
+    remedy = Reason.UNREADABLE_FILE.remedy
+    assert remedy in memory_ci("explain", "UNREADABLE_FILE").stdout
+    assert remedy not in memory_ci("explain", "unreadable-file").stdout
+
+
+def test_without_a_code_both_kinds_are_listed(memory_ci):
+    run = memory_ci("explain")
+    assert run.returncode == 0
+    assert 0 <= run.stdout.index("broken-link") < run.stdout.index("NEW_FINDING")
+
+
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("brokn-link", "did you mean `broken-link`?"),
+        ("NEW_FINDINGS", "did you mean `NEW_FINDING`?"),
+        ("zzz", "`memory-ci explain` lists them"),
+    ],
+)
+def test_an_unknown_code(refusal, typed, hint):
+    assert hint in refusal("explain", typed)
