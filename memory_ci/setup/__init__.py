@@ -1,0 +1,1 @@
+"""`memory-ci setup`: what a repository needs for the gate to judge its pull requests."""

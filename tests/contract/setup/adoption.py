@@ -1,0 +1,54 @@
+"""Runs `memory-ci setup github` from the source tree, as its user would."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from repositories import GIT_ENV
+
+ROOT = Path(__file__).resolve().parents[3]
+POLICY, WORKFLOW = "memory-policy.json", ".github/workflows/memory-ci.yml"
+COMMIT = "0123456789abcdef0123456789abcdef01234567"
+ACTION = f"--action=example/memory-ci@{COMMIT}"
+
+
+def sha256(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+class Adopter:
+    def __init__(self, repository, syn, directory):
+        self.repository, self.syn, self.scratch = repository, syn, directory / "scratch"
+        self.policy, self.workflow = repository.path / POLICY, repository.path / WORKFLOW
+        self.package = ROOT
+        self.scratch.mkdir()
+
+    def run(self, *arguments, **options):
+        env = {"PYTHONPATH": self.package, "MEMORY_CI_SYN": self.syn, "TMPDIR": self.scratch}
+        done = subprocess.run(
+            [sys.executable, "-B", "-m", "memory_ci", "setup", "github", *map(str, arguments)],
+            env=GIT_ENV | {name: str(value) for name, value in env.items()},
+            capture_output=True,
+            text=True,
+            timeout=120,
+            **{"cwd": self.repository.path} | options,
+        )
+        assert "Traceback" not in done.stderr
+        assert os.listdir(self.scratch) == []
+        return done
+
+    def set_up(self, *arguments, **options):
+        """Must succeed. Returns what it prints."""
+        done = self.run(ACTION, f"--binary-sha256={sha256(self.syn)}", *arguments, **options)
+        assert (done.returncode, done.stderr) == (0, ""), done.stderr
+        return done.stdout
+
+    def refuse(self, *arguments):
+        """Must be a usage error that changes nothing. Returns its message."""
+        before = self.repository.contents()
+        done = self.run(*arguments)
+        assert done.returncode == 2, done.stdout
+        assert self.repository.contents() == before
+        return done.stderr

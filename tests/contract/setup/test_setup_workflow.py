@@ -1,0 +1,135 @@
+"""The generated workflow's own steps, run on merge commits like those that GitHub makes."""
+
+import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+from adoption import POLICY, WORKFLOW
+
+from repositories import facts
+from workflows import Runner
+
+BROKEN = {"AGENTS.md": "# Agents\n\nSee [it](absent.md).\n"}
+
+
+class PullRequests:
+    def __init__(self, repository, directory):
+        self.repository, self.directory, self._runs = repository, directory, 0
+
+    def merge(self, files, main=None):
+        """Makes the merge commit of a branch with `files`, after `main` has landed on the base."""
+        git = self.repository.git
+        git("switch", "--detach", "main")
+        topic = self.repository.commit(files, "topic")
+        git("switch", "main")
+        self.repository.commit(main, "meanwhile")
+        git("switch", "--force-create", "merge")
+        git("merge", "--no-ff", "--no-edit", topic)
+        return self
+
+    def run(self, **variables):
+        """Runs the workflow of the commit that is checked out, on a new machine."""
+        self._runs += 1
+        machine = self.directory / f"machine {self._runs}"
+        self.workspace = machine / "workspace"
+
+        def check_out(inputs):
+            self.repository.clone(self.workspace, f"--depth={inputs['fetch-depth']}")
+
+        runner = Runner(
+            machine,
+            self.workspace,
+            github={"sha": self.repository.revision},
+            stand_ins={"actions/checkout": check_out},
+            env={"no_proxy": "127.0.0.1"},
+        )
+        return runner.workflow(self.repository.path / WORKFLOW, "memory-ci", vars=variables)
+
+
+@pytest.fixture
+def offered(tmp_path, syn_path):
+    """The copy of `syn` that `url` serves."""
+    (tmp_path / "downloads").mkdir()
+    copy = tmp_path / "downloads/syn"
+    copy.write_bytes(syn_path.read_bytes())
+    return copy
+
+
+@pytest.fixture
+def url(offered):
+    handler = partial(SimpleHTTPRequestHandler, directory=offered.parent)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"http://127.0.0.1:{server.server_port}/syn"
+        server.shutdown()
+
+
+@pytest.fixture
+def pulls(adopter, url, tmp_path):
+    adopter.set_up("--binary-url", url)
+    adopter.repository.commit()
+    return PullRequests(adopter.repository, tmp_path)
+
+
+def report(job):
+    return json.loads(job.artifacts["memory-ci"].files["report.json"])
+
+
+def test_the_pull_request_that_adopts_the_gate_passes(adopter, url, tmp_path):
+    adopter.set_up("--binary-url", url)
+    job = PullRequests(adopter.repository, tmp_path).merge({}).run()
+    assert job.exit_code == 0, job.log
+    assert adopter.repository.git("ls-tree", "main", POLICY) == ""
+
+
+def test_a_pass_compares_the_merge_commit_with_its_base_parent(pulls):
+    job = pulls.merge({"memory/owners.md": facts("owner | ops | 2030-01-01 | ")}, BROKEN).run()
+    assert job.exit_code == 0, job.log
+    assert (pulls.workspace / "CLAUDE.md").is_symlink()
+    assert job.summary.startswith("## Memory CI: passed")
+    revisions = [report(job)[side]["revision"] for side in ("base", "head")]
+    assert revisions == pulls.repository.git("rev-parse", "main", "merge").split()
+
+
+def test_a_contradiction_that_only_the_merge_has_is_denied(pulls):
+    job = pulls.merge(
+        {"memory/a.md": facts("owner | ops | 2030-01-01 | ")},
+        main={"memory/b.md": facts("owner | web | 2030-01-01 | ")},
+    ).run()
+    assert job.exit_code == 1
+    assert job.summary.startswith("## Memory CI: denied")
+    assert report(job)["head"]["checks"]["INV-13"]["counts"] == {"contradiction": 1}
+
+
+def test_a_new_warning_is_denied_until_a_variable_accepts_it(pulls, syn):
+    assert report(pulls.merge(BROKEN).run())["reasons"] == ["NEW_FINDING"]
+    (finding,) = json.loads(syn(pulls.repository, "verify", "--json").stdout)["findings"]
+    job = pulls.run(MEMORY_CI_ACCEPT=finding["fingerprint"])
+    assert job.exit_code == 0, job.log
+
+
+def test_a_pull_request_cannot_edit_the_policy(pulls, adopter):
+    lenient = json.dumps(json.loads(adopter.policy.read_text()) | {"exclude": ["**"]})
+    job = pulls.merge(BROKEN | {POLICY: lenient}).run()
+    assert (job.exit_code, report(job)["reasons"]) == (1, ["POLICY_PIN_MISMATCH"])
+
+
+def test_a_pull_request_cannot_remove_the_policy(pulls):
+    job = pulls.merge({POLICY: None}).run()
+    assert job.exit_code != 0
+    assert POLICY in job.log
+
+
+def test_a_download_that_is_not_the_pinned_syn_goes_no_further(pulls, offered):
+    offered.write_bytes(offered.read_bytes() + b"\0")
+    job = pulls.merge({}).run()
+    assert (job.exit_code, job.summary) == (1, "")
+    assert "did NOT match" in job.log
+
+
+def test_a_commit_that_is_no_merge_is_not_judged(pulls):
+    job = pulls.run()
+    assert (job.exit_code, job.summary) == (1, "")
+    assert "merge commit" in job.log
