@@ -85,7 +85,8 @@ class Reason(Enum):
     )
     PRIVATE_KEY_FILE = (
         "The workspace holds a private key file",
-        "Remove it and replace the key; if it is only test data, `exclude` it in the policy",
+        "Find it with `git grep -l 'PRIVATE KEY'`; remove it and replace the key, or `exclude`"
+        " test data",
     )
     PENDING_TRANSACTION = (
         "The workspace holds an interrupted transaction",

@@ -99,9 +99,23 @@ def parse(data: bytes, *, may_be_utf16: bool = False) -> Value:
         raise ShapeError("the document is not UTF-8") from None
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise ShapeError(f"the document is not JSON ({where})") from None
+        raise ShapeError(f"the document is not JSON ({where}){_habit(error)}") from None
     except (RecursionError, ValueError):
         raise ShapeError("the document nests too deeply or holds too long a number") from None
+
+
+def _habit(error: json.JSONDecodeError) -> str:
+    """Names the commonest slips of a file that was typed or pasted."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before and not rest:
+        return ": it is empty"
+    if rest.startswith(("//", "/*", "#")):
+        return ": JSON has no comments"
+    if rest.startswith("```"):
+        return ": remove the Markdown fence"
+    if re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest.startswith(("]", "}"))):
+        return ": remove the comma after the last item"
+    return ""
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -12,12 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import globs, keys
-from .git import Repository
 from .index import Index, read_index
 from .listing import CAPTURED, CONTROL_FOLDER, OTHER, SYMLINK, UNRECORDED, Entry
 from .policy import Policy
 from .reasons import Reason, Refusal
-from .sources import Commit, Source
+from .sources import Source
 
 _HEADER = b"memory-ci snapshot 1\n"
 _PENDING = b".syn/pending/"
@@ -59,20 +58,6 @@ class Snapshot:
 
     sha256: str
     index_digests: tuple[str, str] | None
-
-
-def write_revision(
-    repository: Repository,
-    revision: str,
-    directory: Path,
-    *,
-    record_symlinks: bool = False,
-    guarded: bool = True,
-    max_bytes: int = _UNBOUNDED,
-) -> Snapshot:
-    """Writes the snapshot of `revision` into `directory`, from Git objects alone."""
-    source = Commit(repository, repository.resolve(revision))
-    return write(source, Terms(max_bytes, record_symlinks, guarded), directory)
 
 
 def write(

@@ -84,7 +84,10 @@ INVALID = {
     "requirement not in a list": (changed(required_invariants="INV-1"), "must be a list"),
     "unknown profile": (changed(profile="MARKER"), "`profile` must be one of"),
     "not an object": ("[]", "must be an object"),
-    "empty": ("", "not JSON"),
+    "empty": ("", "it is empty"),
+    "comment": (f"// MARKER\n{TEXT}", "JSON has no comments"),
+    "fence": (f"```json\n{TEXT}\n```", "remove the Markdown fence"),
+    "trailing comma": (TEXT[:-1] + ",\n}", "remove the comma"),
     "trailing text": (TEXT + "\nMARKER", "not JSON (line 2, column 1)"),
     "deep": ("[" * 100_000, "nests too deeply"),
     **{

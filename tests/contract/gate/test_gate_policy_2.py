@@ -111,11 +111,7 @@ def test_ignore(gate, ignore, denials):
 def test_symlinks(gate, fields, target, denials):
     gate.set_policy(schema=2, **fields)
     gate.head.commit({"CLAUDE.md": Link(target)})
-    assert gate().denials == gate(repo=gate.head.path, **same(gate)).denials == denials
-
-
-def same(gate):
-    return {"base_revision": gate.head.git("rev-parse", "HEAD~1")}
+    assert gate().denials == gate(repo=gate.head.path).denials == denials
 
 
 @pytest.mark.parametrize(
@@ -229,7 +225,8 @@ def test_a_policy_can_pin_a_checkpoint(project):
     project.syn("checkpoint", "-m", "Start again", "--key", project.keys.admin)
     (checkpoint,) = project.heads()
     project.gate.set_policy(schema=2)
-    assert "unpinned-checkpoint" in project.judge(head_evidence=None).comment
+    run = project.judge(head_evidence=None)
+    assert run.report["head"]["baseline"]["earlier_history"] == "unknown"
     project.gate.set_policy(schema=2, checkpoint=checkpoint)
     run = project.judge(head_evidence=None)
     assert (run.denials, run.report["head"]["baseline"]["earlier_history"]) == ([], "attested")

@@ -10,13 +10,15 @@ import pytest
 from gate_runs import INVERTED, SOUND
 
 from memory_ci.gate import git, keys, registry, snapshot
+from memory_ci.gate.sources import Commit
 from repositories import Link, Repository
 
 FAILED = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
 
 
 def write_tree(workspace, directory, **options):
-    snapshot.write_revision(git.Repository.open(workspace.path), "HEAD", directory, **options)
+    commit = Commit(git.Repository.open(workspace.path), workspace.revision)
+    snapshot.write(commit, snapshot.Terms(**options), directory)
     return (directory / "tree").read_bytes()
 
 
