@@ -5,6 +5,8 @@ import re
 import unicodedata
 from datetime import datetime, timezone
 
+from memory_ci.gate.arguments import Parser
+
 from .layout import KINDS
 
 _NAME = re.compile(r"[^\W_][\w.-]*(?<!\.)")
@@ -13,20 +15,19 @@ _MAX_NAME_BYTES = 200
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
+    top = Parser(
         prog="memory-ci context",
         description="Set up and check .context/, where a repository keeps what its people and "
         "agents know. It uses no model and no network.",
         epilog="Exit codes: 0 success, 1 integrity failure, 2 usage, 3 unsupported schema, "
         "4 internal error.",
-        allow_abbrev=False,
     )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(
         name: str, summary: str, *, writes: bool = False, many: bool = False
     ) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub = commands.add_parser(name, help=summary, description=summary)
         where = sub.add_mutually_exclusive_group()
         where.add_argument("--scope", metavar="DIR", help="use the context in DIR, not the root's")
         if many:

@@ -131,3 +131,10 @@ def test_stats_counts_active_documents_apart_from_history(sound, budget, is_over
 def test_a_wrong_command_line_is_a_usage_error(sound, command):
     run = sound.unchanged_by(*command.split())
     assert (run.exit_code, run.stdout, "usage:" in run.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize(("command", "meant"), [("chek", "check"), ("init --dryrun", "--dry-run")])
+def test_a_near_miss_is_named_and_not_run(context, command, meant):
+    run = context.unchanged_by(*command.split())
+    assert run.exit_code == 2
+    assert meant in run.stderr.partition("did you mean")[2]
