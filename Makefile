@@ -11,6 +11,8 @@ REQUIRE := sh scripts/require.sh
 INSTALL := sh scripts/install.sh
 CONTRACTS := scripts/check-native-contracts.py
 PINNED := $(BIN)/python scripts/pinned-build.py
+LOCK := uv pip compile --quiet --no-config --universal --python-version 3.10 --generate-hashes \
+	--custom-compile-command "make lock"
 
 # These suites need programs that `make test` does not ask for.
 LINTER_TESTS := tests/toolchain/linters
@@ -74,7 +76,8 @@ lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files an
 	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh
 	$(BIN)/python -m pytest $(LINTER_TESTS)
 
-pre-push: needs-pre-push lint test-rust test-contracts ## Run the lints, the Rust tests and the contract gate
+pre-push: needs-pre-push lint test-rust test-contracts install ## Run the lints, the Rust tests, the contract gate and the context check
+	$(BIN)/memory-ci context check --all
 
 hooks: needs-hooks ## Have Git run `make pre-push`, unless it has a pre-push hook already
 	@sh scripts/install-hook.sh
@@ -97,9 +100,9 @@ format: needs-format tools ## Sort imports and format Python and Rust
 generate: needs-generate ## Rewrite the gate's registry, the schemas, the rule reference and the header
 	UPDATE_EXPECT=1 cargo test $(WORKSPACE) --workspace --locked generated::
 
-lock: needs-lock ## Rewrite requirements-dev.txt from requirements-dev.in
-	uv pip compile --quiet --no-config --universal --python-version 3.10 --generate-hashes \
-		--custom-compile-command "make lock" --output-file requirements-dev.txt requirements-dev.in
+lock: needs-lock ## Rewrite each requirements-*.txt from its requirements-*.in
+	$(LOCK) --output-file requirements-dev.txt requirements-dev.in
+	$(LOCK) --output-file requirements-bench.txt requirements-bench.in
 
 clean: ## Remove the virtual environments, build output and caches
 	rm -rf .venv build dist native_probe/target *.egg-info

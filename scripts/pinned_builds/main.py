@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ def main() -> int:
         with interrupts.trapped():
             if options.command == "nix":
                 nix = Nix.prepare("host", ROOT)
+                signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it.
                 os.execvpe("nix", nix.command([options.subcommand, *options.arguments]), nix.env)
             with TemporaryDirectory(prefix="pinned-build-") as scratch:
                 options.build(options.builder, Path(scratch).resolve())

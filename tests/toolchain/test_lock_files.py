@@ -16,20 +16,25 @@ def names(path):
     return {re.match(r"[\w.-]+", line)[0] for line in requirements(path)}
 
 
-def test_every_python_requirement_is_pinned_by_version_and_hash(checkout):
-    locked = requirements(checkout / "requirements-dev.txt")
+@pytest.fixture(params=["dev", "bench"])
+def python_lock(checkout, request):
+    return checkout / f"requirements-{request.param}.txt"
+
+
+def test_every_python_requirement_is_pinned_by_version_and_hash(python_lock):
+    locked = requirements(python_lock)
     assert locked
     for line in locked:
         assert re.fullmatch(r"[\w.-]+==[\w.]+( ; .+?)?( +--hash=sha256:[0-9a-f]{64})+", line)
 
 
-def test_the_python_lock_covers_its_input(checkout):
-    assert names(checkout / "requirements-dev.in") <= names(checkout / "requirements-dev.txt")
+def test_the_python_lock_covers_its_input(python_lock):
+    assert names(python_lock.with_suffix(".in")) <= names(python_lock)
 
 
-@pytest.mark.parametrize("name", ["requirements-dev.in", "requirements-dev.txt"])
-def test_the_python_lock_names_no_path_or_address(checkout, name):
-    assert "/" not in (checkout / name).read_text()
+@pytest.mark.parametrize("suffix", [".in", ".txt"])
+def test_the_python_lock_names_no_path_or_address(python_lock, suffix):
+    assert "/" not in python_lock.with_suffix(suffix).read_text()
 
 
 def test_the_cargo_lock_names_only_the_default_registry(checkout):

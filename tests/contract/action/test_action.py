@@ -93,9 +93,21 @@ def test_an_input_is_never_run_as_script(caller, tmp_path, name, reason):
     assert list(tmp_path.rglob("ran")) == []
 
 
+@pytest.mark.parametrize("form", ["{} {}", "{},{}", "\n {}, \r\n\t{}\n"])
+def test_each_accepted_fingerprint_reaches_the_gate(caller, form):
+    fingerprints = ["a" * 64, "b" * 64]
+    report = kept_report(caller.run({}, {"accept": form.format(*fingerprints)}), "pass")
+    assert [given["fingerprint"] for given in report["accept"]] == fingerprints
+
+
 @pytest.mark.parametrize(
     ("inputs", "cause"),
-    [({"policy": ""}, "--policy"), ({"base": "."}, "either --repo"), ({"now": AWKWARD}, "--now")],
+    [
+        ({"accept": AWKWARD}, "--accept"),
+        ({"policy": ""}, "--policy"),
+        ({"base": "."}, "either --repo"),
+        ({"now": AWKWARD}, "--now"),
+    ],
 )
 def test_wrong_usage_fails_and_never_shows_an_earlier_verdict(caller, inputs, cause):
     earlier = Repository(caller.folder / "output")
@@ -104,6 +116,7 @@ def test_wrong_usage_fails_and_never_shows_an_earlier_verdict(caller, inputs, ca
     assert (job.exit_code, job.artifacts, job.outputs["decision"]) == (2, {}, "")
     assert job.summary.startswith("## Memory CI: no verdict")
     assert cause in job.log.splitlines()[-1]
+    assert list(caller.directory.rglob("ran")) == []
 
 
 def test_the_checkout_supplies_no_code_and_is_not_written_to(caller, tmp_path):
@@ -119,10 +132,7 @@ def test_the_checkout_supplies_no_code_and_is_not_written_to(caller, tmp_path):
 def test_the_inputs_are_the_gates_flags(capsys):
     assert gate(["--help"]) == 0
     flags = set(re.findall(r"^  --([\w-]+)", capsys.readouterr().out, re.MULTILINE))
-    assert flags - {"accept"} == load(ACTION / "action.yml")["inputs"].keys() - {
-        "artifact-name",
-        "accept",
-    }
+    assert flags == load(ACTION / "action.yml")["inputs"].keys() - {"artifact-name"}
 
 
 def test_it_pins_what_it_uses_and_asks_for_no_credential():
