@@ -71,7 +71,7 @@ class Run:
 
 
 class Gate:
-    """Keyword arguments are flags. They replace the correct ones; None omits one, a list repeats."""
+    """Keyword arguments are flags. They replace the correct ones. None omits, a list repeats."""
 
     def __init__(self, directory, syn, base, head, capfd):
         self.directory, self.base, self.head = directory, base, head

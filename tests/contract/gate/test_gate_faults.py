@@ -3,6 +3,7 @@
 import os
 import pty
 import resource
+import select
 import socket
 import subprocess
 import sys
@@ -105,6 +106,7 @@ def test_a_terminal_sees_progress_while_the_gate_waits(gate):
         os.set_blocking(screen, False)
         seen = b""
         while b"memory-ci: checking " not in seen and process.poll() is None:
+            select.select([shown], [], [], 0.1)
             seen += shown.read(4096) or b""
         go_on.touch()
         stdout, _ = process.communicate(timeout=120)
