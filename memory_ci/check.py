@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 
 from memory_ci import POLICY_FILE, native, worktree
 from memory_ci.errors import UsageError
-from memory_ci.gate.arguments import Parser, digest
+from memory_ci.gate.arguments import Parser, add_accept, digest
 
 _FORMATS = ("text", "json", "sarif", "github")
 
@@ -112,14 +112,7 @@ def parser() -> argparse.ArgumentParser:
     add("--policy-sha256", type=digest, metavar="HEX", help="use only a policy with this hash")
     add("--no-policy", action="store_true", help=f"use the built-in policy, not {POLICY_FILE}")
     add("--strict", action="store_true", help="exit 1 on any warning")
-    add(
-        "--accept",
-        type=digest,
-        action="append",
-        default=[],
-        metavar="FINGERPRINT",
-        help="admit this one warning; repeatable",
-    )
+    add_accept(add)
     add("--now", metavar="TIME", help="use this date or time for the clock's, as 2030-06-15")
 
     add = parser.add_argument_group("output").add_argument

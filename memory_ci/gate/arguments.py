@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from .spelling import suggestion
@@ -40,6 +40,17 @@ def actions(parser: argparse.ArgumentParser) -> Iterator[argparse.Action]:
         if isinstance(action, argparse._SubParsersAction):
             for subcommand in action.choices.values():
                 yield from actions(subcommand)
+
+
+def add_accept(add: Callable[..., object]) -> None:
+    add(
+        "--accept",
+        type=digest,
+        action="append",
+        default=[],
+        metavar="FINGERPRINT",
+        help="admit this one warning; repeatable",
+    )
 
 
 def digest(text: str) -> str:

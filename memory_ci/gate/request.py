@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from .arguments import Parser, digest
+from .arguments import Parser, add_accept
 from .files import is_within
 from .reasons import Side
 
@@ -87,14 +87,7 @@ def parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("results").add_argument
     add("--output", type=_path, required=True, metavar="DIR", help="for report.json and comment.md")
     add("--now", type=_instant, metavar="TIME", help="an ISO 8601 time to use instead of the clock")
-    add(
-        "--accept",
-        type=digest,
-        action="append",
-        default=[],
-        metavar="FINGERPRINT",
-        help="admit this one warning; repeatable",
-    )
+    add_accept(add)
     return parser
 
 
