@@ -3,14 +3,15 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 _CHUNK_BYTES = 1 << 16
 _MAX_SYMLINKS = 64
 
+_Path = str | os.PathLike[str]  # `check` reads its policy here, and pathlib is slow to import.
 
-def read_regular(path: str | bytes | Path, limit: int, *, follow: bool = False) -> bytes:
+
+def read_regular(path: bytes | _Path, limit: int, *, follow: bool = False) -> bytes:
     """The first `limit` bytes of a regular file. Anything else is an OSError, and never blocks."""
     flags = os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY | (0 if follow else os.O_NOFOLLOW)
     descriptor = os.open(path, flags)
@@ -34,7 +35,7 @@ def explain(error: OSError) -> str:
     return (error.strerror or "system error").lower()
 
 
-def is_within(path: Path, roots: Iterable[Path]) -> bool:
+def is_within(path: _Path, roots: Iterable[_Path]) -> bool:
     """Whether `path`, or any symlink on the way to it, lies in one of `roots`.
 
     A link inside a root counts even if it leads out again, since the root's author chose its
@@ -44,33 +45,41 @@ def is_within(path: Path, roots: Iterable[Path]) -> bool:
     return _any_inside([*link_folders, destination], roots)
 
 
-def follows_link_in(path: Path, root: Path) -> bool:
+def follows_link_in(path: _Path, root: _Path) -> bool:
     link_folders, _destination = _resolve(path)
     return _any_inside(link_folders, [root])
 
 
-def _resolve(path: Path) -> tuple[list[Path], Path]:
+def _resolve(path: _Path) -> tuple[list[str], str]:
     """The folder of each symlink on the way to `path`, and where the way ends."""
-    reached, ahead = Path("/"), list(path.absolute().parts)
-    link_folders: list[Path] = []
+    reached = "/"
+    ahead = os.path.join("" if os.path.isabs(path) else os.getcwd(), path).split("/")
+    link_folders: list[str] = []
     while ahead and len(link_folders) < _MAX_SYMLINKS:
-        part = ahead.pop(0)
-        step = reached.parent if part == ".." else reached / part
+        step = os.path.normpath(os.path.join(reached, ahead.pop(0)))
         if os.path.islink(step):
             link_folders.append(reached)
-            ahead[:0] = Path(os.readlink(step)).parts
+            target = os.readlink(step)
+            reached = "/" if os.path.isabs(target) else reached
+            ahead[:0] = target.split("/")
         else:
             reached = step
     return link_folders, reached
 
 
-def _any_inside(places: Iterable[Path], roots: Iterable[Path]) -> bool:
+def _any_inside(places: Iterable[str], roots: Iterable[_Path]) -> bool:
     """Compares directories by identity, which sees through case-blind file systems."""
     identities = {_identity(root) for root in roots} - {None}
-    return any(_identity(f) in identities for place in places for f in (place, *place.parents))
+    return any(_identity(folder) in identities for place in places for folder in _upwards(place))
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _upwards(place: str) -> Iterator[str]:
+    yield place
+    while place != "/":
+        yield (place := os.path.dirname(place))
+
+
+def _identity(path: _Path) -> tuple[int, int] | None:
     try:
         status = os.stat(path)
     except OSError:
