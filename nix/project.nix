@@ -103,9 +103,13 @@ let
     runtimeInputs = testPrograms;
     text = ''
       cat ${hashes}
+      # Not from the store, where a test's copy of a fixture would come out read-only.
+      copy=$(mktemp -d)
+      trap 'rm -rf "$copy"' EXIT
+      cp -R ${source "memory-ci-source" ../. [ ]} "$copy/source"
+      chmod -R u+w "$copy"
       unset PYTHONHOME PYTHONPATH
-      exec python3 -I ${source "memory-ci-source" ../. [ ]}/scripts/check-native-contracts.py \
-        --syn ${syn} --probe ${probe} "$@"
+      python3 -I "$copy/source/scripts/check-native-contracts.py" --syn ${syn} --probe ${probe} "$@"
     '';
   };
 

@@ -13,7 +13,8 @@ from repositories import Repository, facts
 
 # Stands in for the contract gate, which `make nix-verify` runs for real before these tests.
 CONTRACT_GATE = """\
-import hashlib, sys
+import hashlib, os, sys
+assert os.stat(sys.argv[0]).st_mode & 0o200
 for flag in ("--syn", "--probe"):
     print(hashlib.sha256(open(sys.argv[sys.argv.index(flag) + 1], "rb").read()).hexdigest())
 sys.exit({exit_code})
