@@ -1,1 +1,1 @@
-"""Workloads for the benchmarks."""
+"""The workloads of the benchmarks, and how they are measured."""

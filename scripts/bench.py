@@ -1,0 +1,111 @@
+"""Runs the benchmarks side by side, and prints medians, ratios and peak memory as Markdown."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from benchmarks import workloads
+from benchmarks.measure import Figures, side_by_side
+from benchmarks.workloads import (
+    CHECK,
+    FLOOR,
+    GATE,
+    GATE_REPO,
+    LYCHEE,
+    PYTHON,
+    SMALL_CHECK,
+    STATE,
+    VERIFY,
+)
+
+# Each command, what it is compared with, and the ratio that it should not exceed.
+TARGETS = [
+    (VERIFY, FLOOR, 1.3),
+    (VERIFY, LYCHEE, 0.5),
+    (CHECK, LYCHEE, 1.5),
+    (GATE, FLOOR, 8.0),
+    (GATE_REPO, FLOOR, 8.0),
+    (STATE, FLOOR, 8.0),
+    (SMALL_CHECK, PYTHON, 4.0),
+]
+MEGABYTES = {VERIFY: 100, GATE: 250, GATE_REPO: 250}
+SCALE, SCALED_AT_MOST = 10, 12.0
+# A ratio of two very short times needs more runs to settle.
+SHORT_RUNS_PER_RUN = 6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--notes", type=int, default=10_000, help="default: %(default)s")
+    parser.add_argument("--runs", type=int, default=7, help="default: %(default)s")
+    parser.add_argument("--no-scale", action="store_true", help="leave out ten times the notes")
+    options = parser.parse_args()
+    if options.notes < 20 or options.runs < 1:
+        parser.error("this needs at least 20 notes and one run")
+    for program in (workloads.SYN, workloads.BIN / "memory-ci", workloads.BIN / "lychee"):
+        if not program.exists():
+            parser.error(f"{program} is missing; `make bench` installs it")
+
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    print(f"{options.notes:,} notes; medians of {options.runs} runs; {machine}\n")
+    figures = large(options.notes, options.runs)
+    with tempfile.TemporaryDirectory() as folder:
+        figures |= side_by_side(workloads.small(Path(folder)), SHORT_RUNS_PER_RUN * options.runs)
+    table(
+        "Command | Seconds | Peak MB | Target MB", (row(name, own) for name, own in figures.items())
+    )
+    table(
+        "Command | Against | Ratio | Target",
+        (
+            f"{name} | {peer} | {judged(figures[name].seconds / figures[peer].seconds, most)}"
+            for name, peer, most in TARGETS
+        ),
+    )
+    if not options.no_scale:
+        scaled = large(SCALE * options.notes, (options.runs + 1) // 2)
+        ratios = "Time ratio | Target | Memory ratio | Target"
+        table(
+            f"With {SCALE * options.notes:,} | Seconds | Peak MB | {ratios}",
+            (growth(name, figures[name], own) for name, own in scaled.items()),
+        )
+
+
+def large(count: int, runs: int) -> dict[str, Figures]:
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"Writing {count:,} notes and signing as many entries…", file=sys.stderr)
+        commands = workloads.large(Path(folder), count)
+        print("Measuring…", file=sys.stderr)
+        return side_by_side(commands, runs)
+
+
+def row(name: str, own: Figures) -> str:
+    memory = (
+        judged(own.megabytes, MEGABYTES[name], 0) if name in MEGABYTES else f"{own.megabytes:.0f} |"
+    )
+    return f"{name} | {own.seconds:.3f} | {memory}"
+
+
+def growth(name: str, before: Figures, after: Figures) -> str:
+    ratios = (after.seconds / before.seconds, after.megabytes / before.megabytes)
+    cells = (
+        f"{ratio:.1f} |" if name in (FLOOR, LYCHEE) else judged(ratio, SCALED_AT_MOST, 1)
+        for ratio in ratios
+    )
+    return f"{name} | {after.seconds:.2f} | {after.megabytes:.0f} | {' | '.join(cells)}"
+
+
+def judged(figure: float, most: float, decimals: int = 2) -> str:
+    return f"{figure:.{decimals}f} | {most:g}, {'met' if figure <= most else 'missed'}"
+
+
+def table(headings: str, rows: Iterable[str]) -> None:
+    rule = " | ".join("---" for _ in headings.split("|"))
+    print(*(f"| {line} |" for line in (headings, rule, *rows)), "", sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""The commands that are compared, and the workspaces that they run on."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from . import ledger_workload, notes
+from .measure import Command
+
+BIN = Path(sys.executable).parent
+SYN = Path(os.environ.get("MEMORY_CI_SYN", BIN / "syn"))
+_POLICY = Path(__file__).resolve().parents[2] / "examples/policy.basic.json"
+_CHANGED = 10
+
+FLOOR = "floor: find and sha256sum"
+LYCHEE = "lychee"
+VERIFY = "syn verify --deep"
+CHECK = "memory-ci check --base"
+GATE = "gate, two checkouts"
+GATE_REPO = "gate, --repo"
+STATE = "syn state verify"
+PYTHON = "python -c pass"
+SMALL_CHECK = "memory-ci check, 20 files"
+
+
+def large(folder: Path, count: int) -> dict[str, Command]:
+    """`count` notes, of which the head changes ten, and a ledger of as many signed entries."""
+    base, head, governed = folder / "base", folder / "head", folder / "governed"
+    base_revision = _repository(head, count)
+    _git(folder, "clone", "--quiet", str(head), str(base))
+    shutil.copytree(head / "memory", governed / "memory")
+    _git(governed, "init", "--quiet")
+    for number in range(0, count, count // _CHANGED):
+        with (head / "memory" / notes.place(number)).open("a") as note:
+            note.write("\nThis was looked at again.\n")
+    revisions = ("--base-revision", base_revision, "--head-revision", _commit(head))
+
+    policy = folder / "policy.json"
+    policy.write_text(
+        json.dumps(json.loads(_POLICY.read_bytes()) | {"max_snapshot_bytes": 1 << 30})
+    )
+    pins = ("--binary", SYN, "--binary-sha256", _sha256(SYN))
+    pins_and_policy = (*pins, "--policy", policy, "--policy-sha256", _sha256(policy))
+    gate = (BIN / "memory-ci", "gate", *pins_and_policy, *revisions, "--output", folder / "report")
+    digest = "sha256sum" if shutil.which("sha256sum") else "shasum -a 256"
+    return {
+        FLOOR: Command(["sh", "-c", f"find . -name '*.md' -print0 | xargs -0 {digest}"], head),
+        LYCHEE: Command(
+            [BIN / "lychee", "--offline", "--include-fragments", "--no-progress", "."], head
+        ),
+        VERIFY: Command([SYN, "verify", "--deep", "--strict"], head),
+        CHECK: Command([BIN / "memory-ci", "check", "--base", "HEAD~1", "--strict"], head),
+        GATE: Command([*gate, "--base", base, "--head", head], folder),
+        GATE_REPO: Command([*gate, "--repo", head], folder),
+        STATE: Command(ledger_workload.build(SYN, governed, folder / "vault", count), folder),
+    }
+
+
+def small(folder: Path) -> dict[str, Command]:
+    _repository(folder, 20)
+    return {
+        PYTHON: Command([sys.executable, "-c", "pass"], folder),
+        SMALL_CHECK: Command([BIN / "memory-ci", "check"], folder),
+    }
+
+
+def _repository(folder: Path, count: int) -> str:
+    notes.write(folder, count)
+    _git(folder, "init", "--quiet")
+    revision = _commit(folder)
+    # A clone has its objects in a pack, not in a file each.
+    _git(folder, "repack", "-a", "-d", "--quiet")
+    return revision
+
+
+def _commit(folder: Path) -> str:
+    _git(folder, "add", "--all")
+    _git(folder, "commit", "--quiet", "--message", "Notes")
+    return _git(folder, "rev-parse", "HEAD")
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    settings = ("user.name=Benchmark", "user.email=benchmark@example.org", "gc.auto=0")
+    command = ["git", *(part for setting in settings for part in ("-c", setting)), *arguments]
+    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    run = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True)
+    return run.stdout.decode().strip()
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
