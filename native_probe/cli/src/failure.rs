@@ -54,6 +54,7 @@ impl Failure {
             Self::Usage(_)
             | Self::Workspace(
                 Error::NotAWorkspace { .. }
+                | Error::TooManyFiles
                 | Error::Input { .. }
                 | Error::ReadOnly
                 | Error::Git { .. },

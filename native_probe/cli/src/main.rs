@@ -5,6 +5,7 @@ mod commands;
 mod failure;
 mod progress;
 mod render;
+mod signals;
 mod signing;
 mod writer;
 
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         complain(format_args!("internal error at {at}; nothing was verified. Please report this."));
     }));
     let Arguments { context, command } = Arguments::parse();
+    signals::watch();
     let exit = match std::panic::catch_unwind(|| run(&context, &command)) {
         Ok(Ok(exit)) => exit,
         Ok(Err(failure)) => {

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use syn_core::ledger::signature::{Key, Purpose, Signature};
 use syn_core::printable::escape;
 use syn_workspace::git::Git;
+use syn_workspace::scratch::Scratch;
 
 use crate::failure::Failure;
 
@@ -59,7 +60,7 @@ impl SigningKey {
 
     /// A signature of each message, for the price of one passphrase.
     pub fn sign_each(&self, purpose: Purpose, messages: &[&[u8]]) -> Result<Vec<String>, Failure> {
-        let scratch = tempfile::tempdir().map_err(cannot_sign)?;
+        let scratch = Scratch::new(&std::env::temp_dir(), "syn-").map_err(cannot_sign)?;
         let key = match self {
             Self::File(path) => path.clone(),
             Self::InAgent(key) => {

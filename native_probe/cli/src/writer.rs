@@ -167,7 +167,7 @@ impl Writer {
     pub fn write(&self, admitted: &Admitted) -> Result<(), Failure> {
         let mut edits = Vec::new();
         for (path, change) in &admitted.entry.changes {
-            let replaces = self.seen.memory.own_document(path).map(|document| document.digest);
+            let replaces = self.seen.memory.own_document(path).map(|document| document.digest());
             if replaces != change.after {
                 edits.push(Edit {
                     path: path.clone(),

@@ -25,8 +25,10 @@ impl Renames {
     pub fn find(base: &Memory, head: &Memory) -> Self {
         let (mut gone, mut added) = (only_in(base, head), only_in(head, base));
         let mut renames = Self::default();
-        renames.pair_by(&mut gone, &mut added, |document| (document.digest, document.path.name()));
-        renames.pair_by(&mut gone, &mut added, |document| (document.digest, ""));
+        renames.pair_by(&mut gone, &mut added, |document| {
+            (document.text.as_str(), document.path.name())
+        });
+        renames.pair_by(&mut gone, &mut added, |document| document.text.as_str());
         renames.pair_similar(&gone, &added);
         renames
     }

@@ -55,14 +55,20 @@ static PREFIXES: LazyLock<(AhoCorasick, Vec<&Format>)> = LazyLock::new(|| {
     (finder.expect("a few short literals fit any automaton"), formats)
 });
 
-/// Each full-length token in `text` that is no placeholder: its issuer and its place.
+/// Each full-length token in `text` that starts a word and is no placeholder: its issuer and place.
 pub fn find(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
+    anywhere(text).filter(|(_, token)| match text.as_bytes()[..token.start] {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] => true,
+        [.., before] => !before.is_ascii_alphanumeric(),
+        [] => true,
+    })
+}
+
+/// The same, even in the middle of a word.
+pub fn anywhere(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
     let (finder, formats) = &*PREFIXES;
     finder.find_iter(text).filter_map(move |found| {
         let format = formats[found.pattern()];
-        if text[..found.start()].ends_with(|c: char| c.is_ascii_alphanumeric()) {
-            return None;
-        }
         let rest = text[found.end()..].bytes().take(format.lengths.end);
         let belongs =
             |byte: &u8| byte.is_ascii_alphanumeric() || format.symbols.as_bytes().contains(byte);
@@ -79,6 +85,7 @@ fn looks_random(secret: &str) -> bool {
         &["example", "your", "placeholder", "redacted", "sample", "dummy", "xxxxx"];
     const LEAST_VARIETY: usize = 8;
     const LONGEST_RUN: usize = 7;
+    const LONGEST_PERIOD: usize = 8;
     let lower = secret.to_ascii_lowercase();
     let has_run = |step| {
         let mut runs = lower.as_bytes().chunk_by(move |a, b| a + step == *b);
@@ -87,7 +94,16 @@ fn looks_random(secret: &str) -> bool {
     let variety = secret.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
     // A short word turns up by chance in a long token, though hardly in one case.
     let says = |word: &&str| secret.contains(word) || secret.contains(&word.to_ascii_uppercase());
-    variety as usize >= LEAST_VARIETY && !has_run(0) && !has_run(1) && !WORDS.iter().any(says)
+    let end = &secret.as_bytes()[secret.len() / 4..];
+    let repeats = (1..=LONGEST_PERIOD).any(|period| end[period..] == end[..end.len() - period]);
+    let is_phrase = secret.matches('-').count() > 2
+        && !secret.contains(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
+    !repeats
+        && !is_phrase
+        && variety as usize >= LEAST_VARIETY
+        && !has_run(0)
+        && !has_run(1)
+        && !WORDS.iter().any(says)
 }
 
 #[cfg(test)]
@@ -99,7 +115,10 @@ mod tests {
         let secret: String = (0..36u8).map(|n| char::from(b'a' + n * 7 % 26)).collect();
         let issuers = |text: &str| find(text).map(|(issuer, _)| issuer).collect::<Vec<_>>();
         assert_eq!(issuers(&format!("TOKEN=ghp_{secret}.")), ["GitHub"]);
+        assert_eq!(issuers(&format!(r"a\nghp_{secret} ?t%3Dghp_{secret}")).len(), 2);
         for text in [
+            format!("sk-ant-api03-{}", "aqcd1834".repeat(12)),
+            "glpat-put-the-token-here-please".into(),
             format!("ghp_{}", &secret[1..]),
             format!("highp_{secret}"),
             format!("ghp_{}", "x".repeat(36)),

@@ -35,8 +35,10 @@ pub fn local(destination: &str) -> Option<Local<'_>> {
 
 /// Whether a name is a blank for the reader to fill in, such as `{slug}.md` or `path/to/file`.
 pub fn is_blank(name: &str) -> bool {
-    const WORDS: &[&str] = &["file", "href", "link", "path", "tbd", "todo", "uri", "url"];
-    const MARKS: &[&str] = &["path/to/", "...", "…", "yyyy", "nnn", "xxx", "link-to-", "link_to_"];
+    const WORDS: &[&str] =
+        &["file", "filename", "href", "link", "path", "tbd", "todo", "uri", "url"];
+    const MARKS: &[&str] =
+        &["path/to/", "path-to-", "...", "…", "yyyy", "nnn", "xxx", "link-to-", "link_to_"];
     let lower = name.to_ascii_lowercase();
     lower.contains(['{', '<', '$', '*', '['])
         || WORDS.iter().any(|word| lower.rsplit(['_', '-']).next() == Some(word))

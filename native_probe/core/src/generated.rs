@@ -184,8 +184,10 @@ fn scope_reference() {
         let place = match place {
             Place::Named(names) => list(names, ""),
             Place::Under(folders) => list(folders, "/"),
-            Place::NamedUnder(names, folder) => format!("{} in `{folder}/`", list(names, "")),
-            Place::DatedUnder(folder) => format!("`YYYY-MM-DD*` in `{folder}/`"),
+            Place::NamedUnder(names, folders) => {
+                format!("{} in {}", list(names, ""), list(folders, "/"))
+            }
+            Place::DatedUnder(folders) => format!("`YYYY-MM-DD*` in {}", list(folders, "/")),
         };
         let kind = match kind {
             Kind::Instruction => "instruction",

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::document::Document;
 use crate::location;
 use crate::memory::Memory;
+use crate::path::RepoPath;
 
 pub const INDEX_PATH: &str = ".syn/index.sqlite";
 
@@ -53,8 +56,14 @@ impl Rows {
         });
         let mut facts: Vec<FactRow> = rows.collect();
         facts.sort();
-        Self { sha256: Some(document.digest.to_string()), facts }
+        Self { sha256: Some(document.digest().to_string()), facts }
     }
+}
+
+/// The rows of each indexed document, made in parallel.
+pub fn rows(memory: &Memory) -> Vec<(&RepoPath, Rows)> {
+    let documents: Vec<&Document> = indexed(memory).collect();
+    documents.into_par_iter().map(|document| (&document.path, Rows::of(document))).collect()
 }
 
 /// The documents that belong in the index. Dependency folders are left out because `syn` and the

@@ -19,6 +19,7 @@ pub const AGENT_FILE_NAMES: &[&str] = &[
     ".windsurfrules",
 ];
 
+const MEMORY_BANKS: &[&str] = &["memory-bank", ".memory-bank", "memory_bank", "cline_docs"];
 const DECISION_FOLDERS: &[&str] = &["adr", "adrs", "decisions"];
 
 pub const BUILD_FILE_NAMES: &[&str] = &["gnumakefile", "makefile", "package.json"];
@@ -63,9 +64,9 @@ pub(crate) enum Place {
     Named(&'static [&'static str]),
     /// Anywhere below one of these runs of folders.
     Under(&'static [&'static str]),
-    NamedUnder(&'static [&'static str], &'static str),
-    /// A name that starts with `YYYY-MM-DD`, below this folder.
-    DatedUnder(&'static str),
+    NamedUnder(&'static [&'static str], &'static [&'static str]),
+    /// A name that starts with `YYYY-MM-DD`, below one of these folders.
+    DatedUnder(&'static [&'static str]),
 }
 
 /// The first row that matches gives a path its kind.
@@ -91,14 +92,12 @@ pub(crate) const LOCATIONS: &[(Place, Kind)] = &[
     (Place::Named(&["MEMORY.md"]), Kind::Note),
     (Place::Under(DECISION_FOLDERS), Kind::Decision),
     (Place::Under(&[".context/state"]), Kind::Volatile),
-    (
-        Place::NamedUnder(&["activeContext.md", "progress.md", "tasks.md"], "memory-bank"),
-        Kind::Volatile,
-    ),
+    (Place::Named(&["activeContext.md"]), Kind::Volatile),
+    (Place::NamedUnder(&["progress.md", "tasks.md"], MEMORY_BANKS), Kind::Volatile),
     (Place::Under(&[".context/history"]), Kind::Log),
-    (Place::NamedUnder(&["decisionLog.md"], "memory-bank"), Kind::Log),
-    (Place::DatedUnder("memory"), Kind::Log),
-    (Place::DatedUnder("memory-bank"), Kind::Log),
+    (Place::NamedUnder(&["decisionLog.md"], MEMORY_BANKS), Kind::Log),
+    (Place::DatedUnder(&["memory"]), Kind::Log),
+    (Place::DatedUnder(MEMORY_BANKS), Kind::Log),
     (
         Place::Under(&[
             ".amazonq/rules",
@@ -119,19 +118,20 @@ pub(crate) const LOCATIONS: &[(Place, Kind)] = &[
         ]),
         Kind::Instruction,
     ),
-    (
-        Place::Under(&[".claude", ".context", ".serena/memories", "memory", "memory-bank"]),
-        Kind::Note,
-    ),
+    (Place::Under(&[".claude", ".context", ".serena/memories", "memory"]), Kind::Note),
+    (Place::Under(MEMORY_BANKS), Kind::Note),
 ];
 
 impl Place {
-    fn matches(&self, path: &RepoPath) -> bool {
+    /// `name` and `folders` are a path's parts.
+    fn matches(&self, name: &str, folders: &[&str]) -> bool {
+        let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known));
+        let is_below = |runs: &[&str]| runs.iter().any(|run| has_run(folders, run));
         match self {
-            Self::Named(names) => is_named(path, names),
-            Self::Under(runs) => runs.iter().any(|run| is_under(path, run)),
-            Self::NamedUnder(names, run) => is_named(path, names) && is_under(path, run),
-            Self::DatedUnder(run) => starts_with_date(path.name()) && is_under(path, run),
+            Self::Named(names) => is_one_of(names),
+            Self::Under(runs) => is_below(runs),
+            Self::NamedUnder(names, runs) => is_one_of(names) && is_below(runs),
+            Self::DatedUnder(runs) => starts_with_date(name) && is_below(runs),
         }
     }
 }
@@ -142,12 +142,25 @@ pub(crate) fn is_named(path: &RepoPath, names: &[&str]) -> bool {
 }
 
 pub(crate) fn is_under(path: &RepoPath, run: &str) -> bool {
-    let (folders, run) = (path.parent().as_bytes(), run.as_bytes());
-    let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'/', folders).map(|at| at + 1));
-    starts.any(|start| {
-        let end = start + run.len();
-        folders.get(start..end).is_some_and(|found| found.eq_ignore_ascii_case(run))
-            && folders.get(end).is_none_or(|&next| next == b'/')
+    has_run(&path.folders().collect::<Vec<_>>(), run)
+}
+
+/// Whether `folders` holds the folders of `run`, one after the other.
+fn has_run(folders: &[&str], run: &str) -> bool {
+    (0..folders.len()).any(|start| {
+        let mut rest = run.as_bytes();
+        for folder in &folders[start..] {
+            match rest.split_at_checked(folder.len()) {
+                Some((name, [])) => return name.eq_ignore_ascii_case(folder.as_bytes()),
+                Some((name, [b'/', after @ ..]))
+                    if name.eq_ignore_ascii_case(folder.as_bytes()) =>
+                {
+                    rest = after
+                }
+                _ => break,
+            }
+        }
+        false
     })
 }
 
@@ -177,7 +190,8 @@ pub fn is_document(path: &RepoPath) -> bool {
 
 /// The kind of memory kept at `path`, if agents keep any there.
 pub fn kind(path: &RepoPath) -> Option<Kind> {
-    LOCATIONS.iter().find(|(place, _)| place.matches(path)).map(|&(_, kind)| kind)
+    let (name, folders) = (path.name(), path.folders().collect::<Vec<_>>());
+    LOCATIONS.iter().find(|(place, _)| place.matches(name, &folders)).map(|&(_, kind)| kind)
 }
 
 /// Whether a folder at `path` is, or leads straight to, a place where agents keep memory.
@@ -206,8 +220,16 @@ pub(crate) fn is_template(path: &RepoPath) -> bool {
         let name = name.to_ascii_lowercase();
         matches!(name.trim_start_matches(|c: char| !c.is_alphabetic()), "template" | "templates")
     };
-    let mut words = path.stem().split(|c: char| !c.is_alphabetic());
-    words.any(|word| word.eq_ignore_ascii_case("template")) || path.folders().any(is_folder)
+    let stem = path.stem().to_ascii_lowercase();
+    let words: Vec<&str> =
+        stem.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    // In the middle of a name the word is its subject, and an agent loads its own files wherever they lie.
+    matches!(words[..], ["template", ..] | [.., "template"] | ["adr" | "madr", "template", ..])
+        || (path.folders().any(is_folder) && !is_memory_file(path))
+}
+
+fn is_memory_file(path: &RepoPath) -> bool {
+    is_named(path, &["AGENTS.md", "CLAUDE.md", "GEMINI.md"])
 }
 
 /// The folder from which an agent's own rules, commands and skills name files: the one that holds
@@ -217,8 +239,7 @@ pub(crate) fn project_of(path: &RepoPath) -> Option<&str> {
         let (above, name) = folder.rsplit_once('/').unwrap_or(("", folder));
         name.starts_with('.').then_some(above)
     });
-    let is_memory =
-        is_named(path, &["AGENTS.md", "CLAUDE.md", "GEMINI.md"]) || is_under(path, ".claude/rules");
+    let is_memory = is_memory_file(path) || is_under(path, ".claude/rules");
     dotted.last().filter(|_| !is_memory && kind(path) == Some(Kind::Instruction))
 }
 

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::build_file::BuildFile;
 use crate::document::Document;
 use crate::document::inline::Mention;
@@ -26,6 +28,12 @@ pub struct Memory {
 impl Memory {
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
         self.documents.values().map(Arc::as_ref)
+    }
+
+    /// Computes every digest in parallel, for a caller that will ask for them one by one.
+    pub fn hashed(self) -> Self {
+        self.documents.par_iter().for_each(|(_, document)| _ = document.digest());
+        self
     }
 
     /// Adds a document, or the reason why it could not be read.
@@ -109,7 +117,10 @@ impl Memory {
         let mut kinds = BTreeMap::new();
         let mut links = Vec::new();
         for (path, node) in self.tree.iter() {
-            if let Node::Symlink(_) = node {
+            // Through any other link, a file has the kind that it has anyway.
+            if matches!(node, Node::Symlink(_))
+                && (location::is_document(path) || location::holds_memory(path))
+            {
                 links.push(path);
             }
             if location::is_document(path) {

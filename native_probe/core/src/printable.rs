@@ -80,13 +80,28 @@ pub fn excerpt(line: &str, mark: &str, length: usize) -> String {
 /// Replaces each token, and whatever could be part of a key. Any finding can land on the line of one.
 fn withhold(text: &str) -> String {
     let (mut shown, mut from) = (String::new(), 0);
-    for (_, token) in credential::find(text) {
+    for (_, token) in credential::anywhere(text) {
         if let Some(before) = text.get(from..token.start) {
             shown.extend([&withhold_keys(before), WITHHELD]);
         }
         from = from.max(token.end);
     }
-    shown + &withhold_keys(&text[from..])
+    withhold_passwords(&(shown + &withhold_keys(&text[from..])))
+}
+
+/// Replaces the password in each `scheme://user:password@host`.
+fn withhold_passwords(text: &str) -> String {
+    let pieces = text.split("://").enumerate().map(|(at, piece)| {
+        let authority =
+            piece.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
+        match authority.find(':').zip(authority.rfind('@')) {
+            Some((colon, host)) if at > 0 && colon < host => {
+                [&piece[..=colon], WITHHELD, &piece[host..]].concat()
+            }
+            _ => piece.to_owned(),
+        }
+    });
+    pieces.collect::<Vec<_>>().join("://")
 }
 
 fn withhold_keys(text: &str) -> String {
@@ -129,6 +144,11 @@ mod tests {
             (shorten(&line, 80), shorten(&line, 9)),
             ("key: [withheld].".into(), "key: [wit…".into())
         );
+    }
+
+    #[test]
+    fn withholds_the_password_in_an_address() {
+        assert_eq!(shorten("a:b@c db://me:p@ss@host:1/x", 80), "a:b@c db://me:[withheld]@host:1/x");
     }
 
     #[test]

@@ -34,13 +34,33 @@ impl Status {
         let in_header = document.header.field("status").map(|field| (field.line, field.text()));
         let (line, text) = in_header.filter(|(_, text)| !fact::is_nothing(text)).or_else(|| {
             let mut lines = prose_lines(document, document.header.body_line).take(STATUS_LINES);
-            let labelled =
-                lines.find_map(|(line, text)| Some((line, labelled(text, &["status"])?)));
+            let labelled = lines.find_map(|(line, text)| status_on(document, line, text));
             let found = labelled.filter(|(_, text)| !text.is_empty());
             found.or_else(|| under_heading(document)).map(|(line, text)| (line, text.to_owned()))
         })?;
         Some(Self { standing: standing(&text), line, text })
     }
+}
+
+/// The status that a line gives, alone or among other labels, or that it heads in a table.
+fn status_on<'a>(document: &'a Document, line: u32, text: &'a str) -> Option<(u32, &'a str)> {
+    let is_table_head =
+        document.text.line(line + 1).trim_start_matches(['|', ' ', ':']).starts_with('-');
+    let column = text.split('|').position(|cell| field::normalise(cell) == "status");
+    if let Some(column) = column.filter(|_| is_table_head && text.contains('|')) {
+        let below = document.text.line(line + 2).split('|').nth(column).unwrap_or_default().trim();
+        // A second row with a status of its own makes it a list of other things.
+        let is_alone = !document.text.line(line + 3).contains('|');
+        if is_alone && standing(below) != Standing::Other {
+            return Some((line + 2, below));
+        }
+    }
+    let among_others = || {
+        text.split(['|', '·', '•'])
+            .filter(|part| part.contains(':'))
+            .find_map(|part| labelled(part, &["status"]))
+    };
+    Some((line, labelled(text, &["status"]).or_else(among_others)?))
 }
 
 fn standing(status: &str) -> Standing {
@@ -65,13 +85,18 @@ fn standing(status: &str) -> Standing {
     if folded.matches(['|', '/']).count() > 1 && words().any(|word| word == "proposed") {
         return Standing::Other;
     }
-    let first = words().find(|word| UNDECIDED.contains(word) || IN_FORCE.contains(word));
-    match first {
-        _ if words().any(|word| RETIRED.contains(&word)) => Standing::Retired,
-        Some(word) if IN_FORCE.contains(&word) => Standing::InForce,
-        Some(_) => Standing::Undecided,
-        None => Standing::Other,
-    }
+    // "Accepted, and replaces the deprecated design" is in force; "Accepted, now deprecated" is not.
+    let all: Vec<&str> = words().filter(|word| !word.is_empty()).collect();
+    let is_retired = all.iter().enumerate().any(|(at, word)| {
+        RETIRED.contains(word)
+            && matches!(all.get(at + 1), None | Some(&("by" | "on" | "in" | "since")))
+    });
+    let first = all.iter().find_map(|word| match word {
+        word if RETIRED.contains(word) => Some(Standing::Retired),
+        word if IN_FORCE.contains(word) => Some(Standing::InForce),
+        word => UNDECIDED.contains(word).then_some(Standing::Undecided),
+    });
+    if is_retired { Standing::Retired } else { first.unwrap_or(Standing::Other) }
 }
 
 /// The lines of the section that is headed `Status`.
@@ -146,8 +171,7 @@ pub fn is_decision(document: &Document) -> bool {
     let is_typed = document.header.field("type").is_some_and(|field| {
         ["decision", "adr"].iter().any(|name| field.text().eq_ignore_ascii_case(name))
     });
-    (is_typed || location::in_decision_folder(&document.path))
-        && !location::is_template(&document.path)
+    is_typed || location::in_decision_folder(&document.path)
 }
 
 /// A statement that this document supersedes another, or is superseded by it.
@@ -200,6 +224,7 @@ pub fn claims(document: &Document) -> Vec<Claim> {
 pub fn is_standing(line: &str) -> bool {
     const LABELS: &[&str] = &[
         "status",
+        "date",
         "updated",
         "lastupdated",
         "lastmodified",
@@ -285,6 +310,14 @@ mod tests {
             ("## Status\n\n~~Accepted~~ Deprecated\n", Some(Standing::Retired)),
             ("Status: Accepted, amends [Deprecated calls](b.md)\n", Some(Standing::InForce)),
             ("Status: proposed | accepted | superseded\n", Some(Standing::Other)),
+            (
+                "**Date:** 2030 | **Status:** Accepted (replaced the cron job)\n",
+                Some(Standing::InForce),
+            ),
+            (
+                "| Date | Status |\n|-|-|\n| 2030 | Accepted, now deprecated |\n",
+                Some(Standing::Retired),
+            ),
             ("```\nstatus: accepted\n```\n", None),
         ] {
             assert_eq!(

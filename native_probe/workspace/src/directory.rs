@@ -13,6 +13,7 @@ use syn_core::path::RepoPath;
 use syn_core::tree::{Node, Tree};
 
 use crate::Error;
+use crate::load::MAX_FILES;
 
 pub(crate) struct Directory {
     pub root: PathBuf,
@@ -29,12 +30,17 @@ impl Directory {
         let top = self
             .list(Path::new(""))
             .map_err(|source| Error::NotAWorkspace { path: self.root.clone(), source })?;
-        Ok(self.descend(top).into_iter().collect())
+        let nodes = self.descend(top);
+        if nodes.len() > MAX_FILES {
+            Err(Error::TooManyFiles)
+        } else {
+            Ok(nodes.into_iter().collect())
+        }
     }
 
-    /// Lists one level at a time, so that depth costs no stack.
+    /// Lists one level at a time, so that depth costs no stack. It stops once past the limit.
     fn descend(&self, Listing { mut nodes, mut folders }: Listing) -> Vec<(RepoPath, Node)> {
-        while !folders.is_empty() {
+        while !folders.is_empty() && nodes.len() <= MAX_FILES {
             let level: Vec<Listing> = folders
                 .par_drain(..)
                 .map(|folder| {
@@ -87,10 +93,14 @@ impl Directory {
             };
             return found.map(|node| (repo_path(&at), node)).into_iter().collect();
         }
-        self.descend(Listing {
+        let nodes = self.descend(Listing {
             nodes: Vec::new(),
             folders: below.then_some(at).into_iter().collect(),
-        })
+        });
+        if nodes.len() > MAX_FILES {
+            return vec![(path.clone(), Node::Unlisted(Error::TooManyFiles.to_string()))];
+        }
+        nodes
     }
 
     pub fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {

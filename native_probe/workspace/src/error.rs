@@ -4,12 +4,16 @@ use std::path::{Path, PathBuf};
 
 use syn_core::printable::escape;
 
+use crate::load::MAX_FILES;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot open the workspace {}: {source}", shown(path))]
     NotAWorkspace { path: PathBuf, source: std::io::Error },
     #[error("{} is not a snapshot that this version can read: {why}", shown(path))]
     BadSnapshot { path: PathBuf, why: &'static str },
+    #[error("the workspace is over the limit of {MAX_FILES} files, so nothing was read")]
+    TooManyFiles,
     #[error("cannot read {what} {}: {source}", shown(path))]
     Input { what: &'static str, path: PathBuf, source: std::io::Error },
     #[error("a snapshot cannot be written to")]

@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
@@ -17,6 +16,7 @@ use syn_core::printable::escape;
 
 use crate::directory::open_regular;
 use crate::error::Doing;
+use crate::scratch::Scratch;
 use crate::transaction::{GITIGNORE, make_folders};
 use crate::{Error, Workspace};
 
@@ -42,7 +42,8 @@ pub fn read(workspace: &Workspace) -> Result<Index, Error> {
     {
         return Ok(Index::Absent);
     }
-    let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
+    let temporary = std::env::temp_dir();
+    let scratch = Scratch::new(&temporary, "syn-").doing("create a folder in", &temporary)?;
     let copy = scratch.path().join("index.sqlite");
     for suffix in ["", "-wal", "-journal"] {
         match open_regular(&beside(&path, suffix)) {
@@ -125,13 +126,11 @@ pub(crate) fn refresh(root: &Path, scratch: &Path) -> Result<(), Error> {
 }
 
 fn build(path: &Path, folder: &Path, memory: &Memory) -> Result<(), Error> {
-    let mut builder = tempfile::Builder::new();
-    let file = builder
-        .prefix("index.sqlite.")
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder);
-    let file = file.doing("write in", folder)?;
-    fill(file.path(), memory)?;
+    let scratch = Scratch::new(folder, "index.sqlite.").doing("write in", folder)?;
+    let draft = scratch.path().join("draft");
+    // SQLite would make the file 0644 whatever the umask.
+    File::create_new(&draft).doing("write in", folder)?;
+    fill(&draft, memory)?;
     // SQLite would replay the old database's log into the new one.
     for stale in ["-wal", "-shm", "-journal"].map(|suffix| beside(path, suffix)) {
         match fs::remove_file(&stale) {
@@ -139,7 +138,7 @@ fn build(path: &Path, folder: &Path, memory: &Memory) -> Result<(), Error> {
             removed => removed.doing("remove", &stale)?,
         }
     }
-    file.persist(path).map(drop).doing("write", path)
+    fs::rename(&draft, path).doing("write", path)
 }
 
 fn fill(path: &Path, memory: &Memory) -> rusqlite::Result<()> {
@@ -154,8 +153,8 @@ fn fill(path: &Path, memory: &Memory) -> rusqlite::Result<()> {
         let mut add_document = transaction.prepare("INSERT INTO documents VALUES (?, ?)")?;
         let mut add_fact =
             transaction.prepare("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        for document in index::indexed(memory) {
-            let (path, rows) = (document.path.as_str(), Rows::of(document));
+        for (path, rows) in index::rows(memory) {
+            let path = path.as_str();
             add_document.execute(params![path, rows.sha256])?;
             for FactRow { line, id, key, value, valid_from, valid_to, supersedes, superseded_by } in
                 rows.facts

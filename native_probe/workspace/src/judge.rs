@@ -92,6 +92,8 @@ impl Workspace {
         let known = ledger.iter().flat_map(Ledger::journaled_paths).chain(&options.selection.paths);
         let mut memory = self.memory(known, base);
         self.borrow(of_base.filter(|path| location::in_dependency_folder(path)), &mut memory, base);
+        let memory =
+            if ledger.as_ref().is_some_and(Ledger::exists) { memory.hashed() } else { memory };
         Loaded { memory, index: Index::Absent, ledger }
     }
 
@@ -114,7 +116,7 @@ impl Workspace {
     ) -> State {
         let ledger = self.ledger();
         let memory = if ledger.exists() {
-            self.memory(ledger.journaled_paths(), None)
+            self.memory(ledger.journaled_paths(), None).hashed()
         } else {
             Memory::default()
         };
@@ -136,7 +138,7 @@ impl Workspace {
         // The gate sees tracked files in dependency folders, so a writer has to see them too.
         let mut known: BTreeSet<RepoPath> = git.iter().flat_map(Git::tracked).collect();
         known.extend(ledger.journaled_paths().cloned().chain(paths.into_iter().cloned()));
-        Inspection { memory: self.memory(&known, None), ledger, git }
+        Inspection { memory: self.memory(&known, None).hashed(), ledger, git }
     }
 
     pub fn inspect_for(&self, proposal: &[u8]) -> Inspection {
@@ -184,7 +186,7 @@ impl Inspection {
         let changes = entry_in(proposal).map(|entry| entry.changes).unwrap_or_default();
         let edited = changes.into_iter().filter(|(path, change)| {
             change.before.is_some()
-                && self.memory.own_document(path).map(|document| document.digest) != change.before
+                && self.memory.own_document(path).map(Document::digest) != change.before
         });
         let found = edited.filter_map(|(path, _)| {
             let journaled: BTreeSet<_> = self
@@ -198,7 +200,7 @@ impl Inspection {
                 .as_ref()?
                 .versions(&path)
                 .map(|bytes| Document::parse(path.clone(), bytes));
-            let document = versions.find(|document| journaled.contains(&document.digest))?;
+            let document = versions.find(|document| journaled.contains(&document.digest()))?;
             Some((path.clone(), document.into()))
         });
         found.collect()

@@ -8,6 +8,7 @@ pub mod git;
 pub mod index;
 mod judge;
 mod load;
+pub mod scratch;
 mod snapshot;
 pub mod transaction;
 

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use syn_core::build_file::BuildFile;
-use syn_core::digest::Digest;
 use syn_core::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::index::INDEX_PATH;
 use syn_core::ledger::{self, Ledger, MAX_ENTRY_BYTES};
@@ -19,6 +18,11 @@ use syn_core::tree::{Node, Target, Tree};
 use crate::Error;
 use crate::directory::Directory;
 use crate::snapshot::Snapshot;
+
+/// The most paths that a workspace may have.
+pub(crate) const MAX_FILES: usize = 1_000_000;
+/// The longest path of a document that is read, in bytes. It also bounds how deep folders nest.
+const MAX_PATH_BYTES: usize = 2048;
 
 pub struct Workspace {
     source: Source,
@@ -125,13 +129,14 @@ impl Workspace {
     }
 
     fn document(&self, path: &RepoPath, base: Option<&Memory>) -> Result<Arc<Document>, String> {
+        if path.as_str().len() > MAX_PATH_BYTES {
+            return Err(format!("its path is over the limit of {MAX_PATH_BYTES} bytes"));
+        }
         let bytes = self.read(path, MAX_DOCUMENT_BYTES).map_err(|error| error.to_string())?;
-        // Only in UTF-8 does an equal digest, which passes over CRLF, mean equal text.
-        let known = base.and_then(|base| base.documents.get(path));
-        Ok(match known.filter(|known| known.text.foreign_encoding.is_none()) {
-            Some(same) if same.digest == Digest::of_document(&bytes) => same.clone(),
-            _ => Document::parse(path.clone(), bytes).into(),
-        })
+        let same = base
+            .and_then(|base| base.documents.get(path))
+            .filter(|known| known.is_parsed_from(&bytes));
+        Ok(same.cloned().unwrap_or_else(|| Document::parse(path.clone(), bytes).into()))
     }
 
     fn add(
@@ -151,7 +156,11 @@ impl Workspace {
     /// Adds the files in dependency folders that instructions import or symlinks lead to.
     fn borrow_imports(&self, memory: &mut Memory, base: Option<&Memory>) {
         loop {
-            let instructions = memory.instructions(&memory.agent_files());
+            // Finding the instructions takes time, and without an `@` there is no import.
+            let has_mentions =
+                memory.documents().any(|document| !document.body.mentions.is_empty());
+            let instructions =
+                if has_mentions { memory.instructions(&memory.agent_files()) } else { Vec::new() };
             let imports = instructions.into_iter().flat_map(|document| {
                 document.body.mentions.iter().map(|mention| memory.import_target(document, mention))
             });

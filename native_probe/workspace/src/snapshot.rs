@@ -12,6 +12,7 @@ use syn_core::tree::{Node, Tree};
 use crate::Error;
 use crate::directory::{open_regular, within};
 use crate::error::Doing;
+use crate::load::MAX_FILES;
 
 const MAGIC: &[u8] = b"memory-ci snapshot 1\n";
 /// No record's first line is longer than this.
@@ -63,6 +64,9 @@ impl Snapshot {
                 ("m", 0) => Node::Submodule,
                 _ => return Err(bad("a record is of an unknown kind")),
             };
+            if nodes.len() == MAX_FILES {
+                return Err(Error::TooManyFiles);
+            }
             nodes.push((file, node));
             previous = name;
         }

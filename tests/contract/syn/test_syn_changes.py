@@ -63,6 +63,8 @@ Every endpoint requires a login. See [the gateway](https://example.org/a).
     [
         ("Every", "Not every", True),
         ("<=", ">=", True),
+        ("8 hours", ".8 hours", True),
+        ("login. See", "login.\n\nSee", False),
         ("a login.", "a login, unless it is public.", True),
         ("requires", "~~requires~~", True),
         ("- Sessions last <= 8 hours\n", "", True),
@@ -70,7 +72,7 @@ Every endpoint requires a login. See [the gateway](https://example.org/a).
         ("accepted", "deprecated", False),
         ("example.org/a", "example.org/b", False),
         ("requires a", "**requires**\r\na", False),
-        ("login. See", "login.\n\nSee", False),
+        ("Every endpoint ", "Also this.\n\nEvery endpoint\n\n", False),
         ("hours\n", "hours\n- Tokens last a day\n", False),
     ],
 )
@@ -98,6 +100,12 @@ HEADER = note(key="db", value="pg", valid_from="2029-01-01")
         (facts(OPEN), facts("db | sqlite | 2030-01-01 |"), "fact-rewritten"),
         (HEADER, HEADER.replace("pg", "sqlite"), "fact-rewritten"),
         ("- Froze deploys [valid_to:: 2029]", "- Froze hiring [valid_to:: 2029]", "fact-rewritten"),
+        (
+            "- Cost 10 [valid_to:: 2029-01-05]",
+            "- Cost 50 [valid_to:: 2029-01-05]",
+            "fact-rewritten",
+        ),
+        ("- Cost 10 [valid_to:: 2029-01-05]", "- Cost 10 [valid_to:: 5 Jan 2029]", None),
         (facts(CLOSED), "The db was mysql from 2028-01-01 to 2029-01-01.", "fact-rewritten"),
         (facts(CLOSED), facts("DB | MySQL | 1 Jan 2028 | 2029/01/01"), None),
         (facts(CLOSED, OPEN), facts(CLOSED), None),
@@ -133,6 +141,14 @@ def test_a_closed_fact_may_move_to_another_document(diff):
 def test_memory_that_becomes_a_submodule(diff):
     assert codes(diff({LOG: NOON}, {"memory/.git": "gitdir: x"})) == ["coverage-lost"]
     assert codes(diff({"lib/a.c": "", "a.md": ""}, {"lib/.git": "gitdir: x"})) == []
+
+
+def test_memory_that_takes_a_name_that_is_not_read(diff):
+    text = facts(OPEN)
+    assert codes(diff({"a.md": text}, {"a.md": None, "a.txt": text})) == ["coverage-lost"]
+    linked = {"CLAUDE.md": Link("rules.txt"), "rules.txt": ""}
+    assert codes(diff({"CLAUDE.md": ""}, linked)) == ["coverage-lost"]
+    assert codes(diff(linked, {})) == []
 
 
 def package(*scripts):

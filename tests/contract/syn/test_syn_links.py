@@ -25,6 +25,7 @@ TARGETS = {
         "[a](../docs/café.md) [b](mdc:src/app.py) <pat@example.org> [c](//example.org/a.md)",
         "`[a](gone.md)` <!-- <a href='gone.md'> -->\n\n    [b](gone.md)\n\n[unused]: gone.md",
         "[[Handbook]] [[field guide]] [[guides/first]] [[GUIDE|text]] [[../docs/guide.md]]",
+        "%% ![[guide#Sponsors]] %%",
         "[[set up#größe]] [[set up#^b1]] ![[logo.png|100]] [[café]]",
         r"[[2030-01-05]] [[1]] [[_TOC_]] [[ -f x ]] \[[gone]] [[{{title}}]] `[[gone]]`",
     ],
@@ -46,8 +47,8 @@ def test_links_that_lead_somewhere_or_are_none(verify, text):
         ("[a](../docs/guide.md#feild-guide)", "broken-anchor", 'did you mean "#field-guide"?'),
         ("# 🚀 Go\n[a](#go)", "broken-anchor", 'did you mean "#-go"?'),
         ("```\n# Go\n```\n[a](#go)", "broken-anchor", 'no anchor "#go"'),
-        ("[[guide#Pricing]]", "broken-anchor", 'no anchor "#Pricing"'),
-        ("[[set up#^b2]]", "broken-anchor", 'no anchor "#^b2"'),
+        ("[[guide#Pricing]]", "broken-wikilink", 'no anchor "#Pricing"'),
+        ("[[set up#^b2]]", "broken-wikilink", 'no anchor "#^b2"'),
         ("[[giude]]", "broken-wikilink", 'did you mean "guide"?'),
         (note(related='"[[pricing]]"'), "broken-wikilink", 'called "pricing"'),
     ],
@@ -113,6 +114,8 @@ def test_unsafe_symlinks_where_agents_read(verify, files, ending):
     [
         ("@rules.md and @README and @package.json and **@rules.md**", []),
         ("@app.route, @example.org, @types/node, @docs, @~/a.md, `@gone.md`, @{name}.md", []),
+        ("See @`gone.md` and @CLAUDE.local.md", []),
+        ("见 @rules.md，然后", ["is not loaded"]),
         ("Read @rules.md.", ["is not loaded"]),
         ("Read @README, too", ["is not loaded"]),
         ("@./docs/", ["is a folder"]),
@@ -142,3 +145,20 @@ def test_each_agent_stops_at_its_own_depth(verify, root, last_loaded):
 def test_a_diamond_of_imports_is_no_cycle_and_a_symlink_can_close_one(verify):
     assert codes(verify({"AGENTS.md": "@a.md @b.md", "a.md": "@b.md", "b.md": ""})) == []
     assert codes(verify({"CLAUDE.md": Link("AGENTS.md"), "b.md": "@CLAUDE.md"})) == ["import-cycle"]
+
+
+def test_rules_may_point_at_each_other_and_link_from_the_project(verify):
+    rule = "See @{0}.mdc and [it](.cursor/rules/{0}.mdc)."
+    assert (
+        codes(
+            verify(
+                {".cursor/rules/a.mdc": rule.format("b"), ".cursor/rules/b.mdc": rule.format("a")}
+            )
+        )
+        == []
+    )
+
+
+@pytest.mark.parametrize("path", ["app/templates/CLAUDE.md", "adr/0003-use-a-template-engine.md"])
+def test_the_word_template_does_not_make_one(verify, path):
+    assert codes(verify({path: "[a](gone.md)"})) == ["broken-link"]

@@ -14,7 +14,7 @@ def rows(*lines):
     ("files", "expected"),
     [
         (
-            {"a.md": rows("f1|2030"), "b.md": "- [id:: F1] [valid_from:: 2030]"},
+            {"a.md": rows("f1|2030"), "b.md": rows("F1|2030")},
             ["duplicate-fact-id"],
         ),
         ({"a.md": rows("1|2030"), "b.md": rows("1|2030")}, []),
@@ -25,6 +25,9 @@ def rows(*lines):
         ({"adr/0007-a.md": "", "adr/ADR-7-b.md": ""}, ["duplicate-id"]),
         ({"a/adr/0007-a.md": "", "b/adr/0007-b.md": ""}, []),
         ({"adr/0007-a.md": "", "adr/0007-a.ja.md": "", "adr/0007-template.md": ""}, []),
+        ({"a.md": rows("c42|2029|2030", "c42|2030")}, []),
+        ({".claude/a/SKILL.md": note(id="x"), ".agents/a/SKILL.md": note(id="x")}, []),
+        ({"a/intro.md": note("A", id="intro"), "b/intro.md": note("B", id="intro")}, []),
         ({"docs/01-a.md": "", "docs/01-b.md": ""}, []),
     ],
 )
@@ -52,6 +55,7 @@ def test_an_old_duplicate_stays_old_when_a_rename_changes_which_one_is_reported(
             ["supersession-cycle"],
         ),
         ({"a.md": note(supersedes="b"), "b.md": note(superseded_by="a")}, []),
+        ({"a.md": "## ADR-1\n\n## ADR-2\n\nSupersedes ADR-1\n"}, []),
         ({"a.md": rows("f1|2029||f9")}, ["dangling-supersession"]),
         ({"adr/1-a.md": "## Status\n\nSuperseded by ADR-0009\n"}, ["dangling-supersession"]),
         ({"a.md": note(supersedes="none", superseded_by="https://example.org/b")}, []),
@@ -97,8 +101,10 @@ def test_load_limits(verify, files, expected):
 
 
 def test_an_index_may_name_a_note_in_any_way(verify):
-    index = "- [A](./my%20a.md)\n- [[b]]\n- `c.md`\n- See d.md.\n- stake.md\n"
-    notes = {f".claude/m/{name}.md": "" for name in ("my a", "b", "c", "d", "e", "old/f")}
+    index = "- [A](./my%20a.md)\n- [[b]]\n- `c.md`\n- See d.md.\n- stake.md\n- `g`, `h-*`\n"
+    notes = {
+        f".claude/m/{name}.md": "" for name in ("my a", "b", "c", "d", "e", "old/f", "g", "h-1")
+    }
     result = verify(notes | {".claude/m/MEMORY.md": index})
     assert places(result) == [("unindexed-note", ".claude/m/e.md", None)]
 
@@ -108,6 +114,8 @@ def test_an_index_may_name_a_note_in_any_way(verify):
     [
         ("a.md", "<!-- valid_until: 2030-06-15 -->\n", ["expired"]),
         ("a.md", note(valid_until="2030-06-16"), []),
+        ("a.md", note(valid_until="2030-06"), []),
+        ("a.md", note(valid_until="2030-05"), ["expired"]),
         ("a.md", note("**Status:** Deprecated\n", valid_to=2029), []),
         ("a.md", note(valid_to=2029, superseded_by="b"), []),
         ("a.md", note(valid_to=2029, archived="true"), []),

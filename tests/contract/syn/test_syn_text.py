@@ -53,3 +53,8 @@ def test_an_unreadable_document_fails_and_the_rest_are_checked(verify, repositor
     result = verify({"b.md": CONFLICT})
     assert [f["code"] for f in result["findings"]] == ["unreadable-file", "conflict-marker"]
     assert result["checks"]["INV-13"]["status"] == "partial"
+
+
+def test_a_conflict_that_a_formatter_has_rewritten(verify):
+    result = verify({"a.md": "# <<<<<<< HEAD\n\nUse tabs.\n\n> > > > > > > topic\n"})
+    assert [finding["code"] for finding in result["findings"]] == ["conflict-marker"]

@@ -177,6 +177,7 @@ impl Inline {
                 !self.is_code(at)
                     && self.content[..at].chars().next_back().is_none_or(char::is_whitespace)
             })
+            .filter(|&at| !self.is_code(at + 1))
             .map(|at| Mention { word: word(&self.content[at + 1..]), line: self.line_of(at, text) })
             .filter(|mention| !mention.word.is_empty())
     }

@@ -12,6 +12,8 @@ pub mod text;
 pub mod wikilink;
 pub mod yaml;
 
+use std::sync::OnceLock;
+
 use crate::digest::Digest;
 use crate::fact::{Fact, Form, Unread};
 use crate::path::RepoPath;
@@ -26,7 +28,8 @@ pub const MAX_DOCUMENT_BYTES: u64 = 32 << 20;
 #[derive(Debug)]
 pub struct Document {
     pub path: RepoPath,
-    pub digest: Digest,
+    /// Hashing costs as much as parsing, and most runs need no digest.
+    digest: OnceLock<Digest>,
     pub text: Text,
     pub header: Header,
     pub body: Body,
@@ -41,7 +44,11 @@ pub struct Document {
 impl Document {
     /// Parsing cannot fail: what is wrong with the bytes is for the rules to report.
     pub fn parse(path: RepoPath, bytes: Vec<u8>) -> Self {
-        let digest = Digest::of_document(&bytes);
+        let digest = if Text::is_verbatim(&bytes) {
+            OnceLock::new()
+        } else {
+            Digest::of_document(&bytes).into()
+        };
         let text = Text::decode(bytes);
         let header = Header::read(&path, &text);
 
@@ -67,6 +74,25 @@ impl Document {
         facts.sort_by_key(|fact| fact.line);
         facts.shrink_to_fit();
         Self { path, digest, text, header, body, facts, unread, undated }
+    }
+
+    /// The digest of the bytes that it was parsed from.
+    pub fn digest(&self) -> Digest {
+        *self.digest.get_or_init(|| Digest::of(self.text.as_str().as_bytes()))
+    }
+
+    /// Whether parsing `bytes` would give this document again.
+    pub fn is_parsed_from(&self, bytes: &[u8]) -> bool {
+        match self.digest.get() {
+            None => {
+                self.text.as_str().as_bytes() == bytes
+                    || self.digest() == Digest::of_document(bytes)
+            }
+            // Only in UTF-8 does an equal digest, which passes over CRLF, mean equal text.
+            Some(&digest) => {
+                self.text.foreign_encoding.is_none() && digest == Digest::of_document(bytes)
+            }
+        }
     }
 }
 
@@ -184,6 +210,7 @@ mod tests {
             source in r"(---\n|\n|<!--|-->|valid_to:|key:|:| |2030|é|- |\[|\]|`|\||\|-\|\n|\{\{|@|\+\+\+\n){0,24}"
         ) {
             let (clean, saved) = (parse(&source), parse(&format!("\u{feff}{}", source.replace('\n', "\r\n"))));
+            proptest::prop_assert_eq!(clean.digest(), Digest::of_document(source.as_bytes()));
             proptest::prop_assert_eq!((clean.facts, clean.unread), (saved.facts, saved.unread));
         }
     }

@@ -68,8 +68,13 @@ fn words(text: &str) -> String {
         .fold(start, |done, piece| done + piece.split_once("]]").map_or(piece, |(_, after)| after));
     let folded = fold(&unlinked);
     let without_urls = folded.split(' ').filter(|word| !word.contains("://"));
-    without_urls
-        .flat_map(str::chars)
-        .filter(|&c| c.is_alphanumeric() || "<=>≤≥≠%+~".contains(c))
-        .collect()
+    // A sentence's punctuation goes. That of `1.5`, `-5` and `C#` stays.
+    let is_mark = |c: char| !c.is_alphanumeric() && !"<=>≤≥≠%+~#".contains(c);
+    let kept = without_urls.flat_map(|word| {
+        let next = word.chars().skip(1).map(Some).chain([None]);
+        word.chars().zip(next).filter(move |&(c, next)| {
+            !is_mark(c) || (".,-".contains(c) && next.is_some_and(|c| c.is_ascii_digit()))
+        })
+    });
+    kept.map(|(c, _)| c).collect()
 }

@@ -29,6 +29,12 @@ impl Text {
         Self { content, line_starts, foreign_encoding }
     }
 
+    /// Whether decoding leaves these bytes exactly as they are.
+    pub(super) fn is_verbatim(bytes: &[u8]) -> bool {
+        memchr::memchr2(b'\r', 0, bytes).is_none()
+            && std::str::from_utf8(bytes).is_ok_and(|text| !text.starts_with('\u{feff}'))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.content
     }

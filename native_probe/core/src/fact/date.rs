@@ -43,7 +43,7 @@ pub enum DateError {
 }
 
 /// A date or time, with the precision it was written in: `2030-01` is all of January.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment {
     first: Instant,
     length: SignedDuration,

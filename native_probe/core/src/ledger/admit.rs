@@ -153,7 +153,7 @@ fn edit<'a>(current: Current, entry: &'a Entry, texts: &BTreeMap<RepoPath, Vec<u
     let mut edit =
         Edit { before: current.memory.clone(), after: current.memory.clone(), paths: Vec::new() };
     for (path, change) in entry.changes.iter().filter(|_| entry.action == Action::Change) {
-        if current.memory.own_document(path).map(|document| document.digest) != change.before {
+        if current.memory.own_document(path).map(|document| document.digest()) != change.before {
             edit.before.replace(path, current.earlier.get(path).cloned());
         }
         edit.after.replace(
@@ -311,7 +311,7 @@ fn stale_state(replay: &Replay, entry: &Entry, memory: &Memory) -> Option<String
         );
     }
     entry.changes.iter().find_map(|(path, change)| {
-        let on_disk = memory.own_document(path).map(|document| document.digest);
+        let on_disk = memory.own_document(path).map(|document| document.digest());
         let why = match () {
             () if change.writers != replay.change(path, None).writers
                 || !replay.values(path).contains(&change.before) =>

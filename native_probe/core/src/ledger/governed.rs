@@ -25,8 +25,9 @@ impl Scope {
     pub fn agents(memory: &Memory) -> Self {
         let globs = LOCATIONS.iter().flat_map(|(place, _)| match place {
             Place::Named(names) => names.iter().map(|name| format!("**/{name}")).collect(),
-            Place::Under(runs) => runs.iter().map(|run| format!("**/{run}/**")).collect(),
-            Place::NamedUnder(_, run) | Place::DatedUnder(run) => vec![format!("**/{run}/**")],
+            Place::Under(runs) | Place::NamedUnder(_, runs) | Place::DatedUnder(runs) => {
+                runs.iter().map(|run| format!("**/{run}/**")).collect::<Vec<_>>()
+            }
         });
         let globs = globs.filter(|glob| !glob.ends_with(".local.md")).collect();
         let elsewhere =

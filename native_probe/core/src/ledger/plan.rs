@@ -58,7 +58,7 @@ impl Replay<'_> {
         };
         let paths = paths.into_iter().filter(|path| known(path) && governed.covers(path));
         paths
-            .map(|path| (path, memory.own_document(path).map(|document| document.digest)))
+            .map(|path| (path, memory.own_document(path).map(|document| document.digest())))
             .filter(|&(path, on_disk)| wanted(path, on_disk))
             .map(|(path, on_disk)| (path.clone(), self.change(path, on_disk)))
             .collect()

@@ -3,6 +3,7 @@
 use super::{Rule, Run, Subject};
 use crate::document::Document;
 use crate::fact::Form;
+use crate::fact::date::Moment;
 use crate::fact::field::Role;
 use crate::finding::{Code, Outcome};
 use crate::location::Kind;
@@ -29,7 +30,7 @@ fn run(subject: &Subject) -> Outcome {
             .iter()
             .find(|fact| fact.form == Form::Header && !fact.validity.is_empty());
         if let Some(end) = of_note.and_then(|fact| fact.validity.end)
-            && end.first() <= subject.now.first()
+            && has_passed(end, subject.now)
             && subject.scope.kind(&document.path) != Some(Kind::Log)
             && !is_marked(document)
             && let Some(field) =
@@ -40,6 +41,13 @@ fn run(subject: &Subject) -> Outcome {
             outcome.report(finding.marking(field.text()));
         }
     })
+}
+
+/// A day is the first on which a note no longer holds. A month or a year is given the benefit of
+/// the doubt, since people mean it to be included.
+fn has_passed(end: Moment, now: Moment) -> bool {
+    let is_exact = end.precedes(end.plus_days(1));
+    if is_exact { end.first() <= now.first() } else { end.precedes(now) }
 }
 
 fn is_marked(document: &Document) -> bool {

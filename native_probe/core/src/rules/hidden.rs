@@ -20,7 +20,7 @@ static HIDDEN_TEXT: Code = Code::fail(
 
 static INVISIBLE_CHARACTER: Code = Code::warn(
     "invisible-character",
-    "A character of no width splits an ASCII word, so a search for the word misses it.",
+    "A character of no width splits an ASCII word, or many stand in a row.",
     "Delete the character.",
 );
 
@@ -28,6 +28,7 @@ const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
 /// Editors sometimes repeat the emoji selector. Beyond this, even those two selectors can spell bytes.
 const MAX_PRESENTATION_SELECTORS: usize = 7;
+const MAX_INVISIBLE_RUN: usize = 7;
 
 fn run(subject: &Subject) -> Outcome {
     subject.each_document(check)
@@ -46,8 +47,8 @@ pub(crate) fn check(document: &Document, outcome: &mut Outcome) {
                     .at(&document.path, line, format!("this line hides text in {what}"))
                     .about([payload]),
             );
-        } else if let Some(c) = splits_a_word(&chars) {
-            let message = format!("the invisible character U+{:04X} splits a word", u32::from(c));
+        } else if let Some(c) = invisible(&chars) {
+            let message = format!("this line holds the invisible character U+{:04X}", u32::from(c));
             outcome.report(
                 INVISIBLE_CHARACTER
                     .at(&document.path, line, message)
@@ -88,10 +89,15 @@ fn hidden(line: &[char]) -> Option<&'static str> {
     })
 }
 
-/// The first character of no width that has an ASCII letter or digit on both sides.
-fn splits_a_word(line: &[char]) -> Option<char> {
+/// The first character of no width that splits an ASCII word, or starts a run too long for any script.
+fn invisible(line: &[char]) -> Option<char> {
     let is_invisible = |c: char| matches!(c, '\u{34f}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
     let runs: Vec<&[char]> = line.chunk_by(|&a, &b| is_invisible(a) == is_invisible(b)).collect();
+    if let Some(long) =
+        runs.iter().find(|run| run.len() > MAX_INVISIBLE_RUN && is_invisible(run[0]))
+    {
+        return Some(long[0]);
+    }
     runs.windows(3).find_map(|runs| match runs {
         [[.., before], [c, ..], [after, ..]]
             if is_invisible(*c)
@@ -104,17 +110,20 @@ fn splits_a_word(line: &[char]) -> Option<char> {
     })
 }
 
-/// Whether tags spell a region's code and end, as in the flag of Scotland.
+/// Whether tags spell a region's code and end, as in the flag of Scotland. Any longer or freer, and
+/// a row of flags could spell a sentence.
 fn is_region(tags: &[char]) -> bool {
-    let is_code =
-        |&tag: &char| matches!(tag, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
-    matches!(tags, [code @ .., CANCEL_TAG] if (3..=6).contains(&code.len()) && code.iter().all(is_code))
+    let [code @ .., CANCEL_TAG] = tags else { return false };
+    let code: String = code.iter().map(|&tag| char::from(u32::from(tag) as u8)).collect();
+    let is_state = code.len() == 4 && ["us", "ca"].iter().any(|country| code.starts_with(country));
+    matches!(code.as_str(), "gbeng" | "gbnir" | "gbsct" | "gbwls") || is_state
 }
 
 /// A character takes one selector, and only an ideograph takes one of the high ones.
 fn carries_data(base: Option<char>, selectors: &[char]) -> bool {
+    let is_ideograph = |c| matches!(c, '\u{3005}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}');
     match selectors {
-        [one] => *one > '\u{fe0f}' && base.is_none_or(|base| base.is_ascii()),
+        [one] => *one > '\u{fe0f}' && !base.is_some_and(is_ideograph),
         run => {
             run.len() > MAX_PRESENTATION_SELECTORS
                 || run.iter().any(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}'))
@@ -140,7 +149,8 @@ mod tests {
             &format!("{wales}\u{e0061}"),
             "a\u{202e}b",
             "x\u{e0101}\u{e0102}",
-            "a\u{e0151}",
+            "é\u{e0151}",
+            "\u{1f3f4}\u{e0073}\u{e006b}\u{e0069}\u{e0070}\u{e007f}",
         ] {
             assert!(hides(line), "{line:?}");
         }

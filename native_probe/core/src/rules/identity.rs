@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::{Rule, Run, Subject};
 use crate::document::Document;
+use crate::fact::date::Moment;
 use crate::fact::{self, Form, comparable};
 use crate::finding::{Code, Outcome};
 use crate::path::RepoPath;
@@ -38,12 +39,13 @@ struct Name<'a> {
     sort: &'static str,
     /// The file or folder that it is unique in. Empty for the whole workspace.
     within: &'a str,
+    since: Option<Moment>,
     folded: String,
 }
 
 /// One place that takes a name.
 struct Use<'a> {
-    path: &'a RepoPath,
+    document: &'a Document,
     line: Option<u32>,
     written: &'a str,
 }
@@ -57,20 +59,26 @@ fn run(subject: &Subject) -> Outcome {
     }
     let mut outcome = Outcome::default();
     for (name, mut uses) in uses.into_iter().filter(|(_, uses)| uses.len() > 1) {
-        uses.sort_by_key(|taken| subject.scope.covers(taken.path));
+        uses.sort_by_key(|taken| subject.scope.covers(&taken.document.path));
         let (code, first) =
             (if name.sort == FACT_ID { &DUPLICATE_FACT_ID } else { &DUPLICATE_ID }, &uses[0]);
-        let is_rival =
-            |taken: &&Use| name.sort == FACT_ID || !is_translation(taken.path, first.path);
-        for taken in
-            uses[1..].iter().filter(|taken| subject.scope.covers(taken.path)).filter(is_rival)
+        let is_rival = |taken: &&Use| {
+            let (one, other) = (taken.document, first.document);
+            !is_mirror(one, other)
+                && (name.sort == FACT_ID || !is_companion(&one.path, &other.path))
+        };
+        for taken in uses[1..]
+            .iter()
+            .filter(|taken| subject.scope.covers(&taken.document.path))
+            .filter(is_rival)
         {
             let mut finding = code.in_file(
-                taken.path,
+                &taken.document.path,
                 format!("the {} {} is taken twice", name.sort, quote(taken.written)),
             );
             finding.place.line = taken.line;
-            let finding = finding.see_also(first.path, first.line, "it is also taken here");
+            let finding =
+                finding.see_also(&first.document.path, first.line, "it is also taken here");
             outcome.report(finding.about([name.sort, &name.folded]).marking(taken.written));
         }
     }
@@ -83,42 +91,65 @@ fn names(document: &Document) -> impl Iterator<Item = (Name<'_>, Use<'_>)> {
         document.facts.iter().filter(|fact| fact.form != Form::Header && !fact.validity.is_empty());
     let of_facts = stated.filter_map(move |fact| {
         let id = fact.id.as_deref()?;
+        // A table with neither key nor value gives each version of one thing the thing's id.
+        let is_version = fact.form == Form::Row && fact.key.is_none() && fact.value.is_none();
+        let since = fact.validity.start.filter(|_| is_version);
         // Bare numbers count a table's rows, and start again in the next document.
         let within = if id.contains(char::is_alphabetic) { "" } else { path.as_str() };
-        Some((FACT_ID, within, id, fact.line))
+        Some((FACT_ID, within, since, id, fact.line))
     });
     let of_header = ["id", "permalink"].into_iter().filter_map(|sort| {
         let field = document.header.field(sort).filter(|_| !location::is_template(path))?;
         let [value] = &field.values[..] else { return None };
-        Some((sort, "", fact::unwrap(value), field.line))
+        // Documentation sites give a page its file's name as an id within the folder.
+        let is_page = sort == "id" && value == path.stem() && location::kind(path).is_none();
+        Some((
+            sort,
+            if is_page { path.parent() } else { "" },
+            None,
+            fact::unwrap(value),
+            field.line,
+        ))
     });
     let given = of_facts
         .chain(of_header)
-        .filter(|(_, _, id, _)| !fact::is_nothing(id) && !fact::is_placeholder(id));
-    let given = given.map(move |(sort, within, written, line)| {
+        .filter(|(_, _, _, id, _)| !fact::is_nothing(id) && !fact::is_placeholder(id));
+    let given = given.map(move |(sort, within, since, written, line)| {
         (
-            Name { sort, within, folded: comparable(written.trim_matches('/')) },
-            Use { path, line: Some(line), written },
+            Name { sort, within, since, folded: comparable(written.trim_matches('/')) },
+            Use { document, line: Some(line), written },
         )
     });
     given.chain(record::decision_number(path).map(|((prefix, number), written)| {
         let name = Name {
             sort: "decision number",
             within: path.parent(),
+            since: None,
             folded: format!("{prefix}{number}"),
         };
-        (name, Use { path, line: None, written })
+        (name, Use { document, line: None, written })
     }))
 }
 
-/// `0001-cache.md` and `0001-cache.ja.md` are one record.
-fn is_translation(one: &RepoPath, other: &RepoPath) -> bool {
-    let extends = |long: &RepoPath, short: &RepoPath| {
-        long.stem().rsplit_once('.').is_some_and(|(stem, language)| {
+/// Whether a document is kept twice, as for two agents.
+fn is_mirror(one: &Document, other: &Document) -> bool {
+    one.path != other.path
+        && one.path.name() == other.path.name()
+        && one.text.as_str() == other.text.as_str()
+}
+
+/// `0001-cache.md`, `0001-cache.ja.md` and `0001-cache-appendix.md` are one record.
+fn is_companion(one: &RepoPath, other: &RepoPath) -> bool {
+    fn record(path: &RepoPath) -> &str {
+        let stem = path.stem();
+        let translated = stem.rsplit_once('.').filter(|(_, language)| {
             language.split(['-', '_']).next().is_some_and(|code| code.len() == 2)
-                && [Some(short.stem()), short.stem().rsplit_once('.').map(|(stem, _)| stem)]
-                    .contains(&Some(stem))
-        })
-    };
-    one.parent() == other.parent() && (extends(one, other) || extends(other, one))
+        });
+        let annex = || {
+            stem.rsplit_once('-')
+                .filter(|(_, part)| ["appendix", "addendum", "review"].contains(part))
+        };
+        translated.or_else(annex).map_or(stem, |(record, _)| record)
+    }
+    one.parent() == other.parent() && one.stem() != other.stem() && record(one) == record(other)
 }

@@ -62,6 +62,8 @@ fn run(subject: &Subject) -> Outcome {
     for from in memory.instructions(&subject.scope.kinds) {
         for mention in &from.body.mentions {
             match memory.import_target(from, mention) {
+                // Such a file only points the agent at another, which may well point back.
+                Target::File(_) if location::project_of(&from.path).is_some() => {}
                 Target::File(file) => {
                     imports.extend(memory.document(&file).map(|to| Import { from, mention, to }))
                 }
@@ -108,12 +110,16 @@ fn broken(
     target: &Target,
 ) -> Option<Finding> {
     let fault = |why: &str| Some(at(&BROKEN_IMPORT, document, mention, why));
-    let bare = mention.path().trim_end_matches(is_punctuation);
+    // Chinese and Japanese put no space after their punctuation.
+    let word = mention.path().split(|c: char| !c.is_ascii() && is_punctuation(c)).next();
+    let bare = word.unwrap_or_default().trim_end_matches(is_punctuation);
     let is_relative = bare.starts_with("./") || bare.starts_with("../");
     // Rules, commands and skills only point the agent at a file. Memory files are expanded.
     let is_expanded = location::project_of(&document.path).is_none();
     match (target, subject.memory.import(document, bare)) {
         (Target::Outside | Target::Unlisted(_), _) => None,
+        // A personal file is kept out of Git.
+        (_, Target::Missing) if bare.contains(".local.") => None,
         _ if destination::is_blank(bare) || location::is_template(&document.path) => None,
         (_, Target::File(_)) if is_expanded => {
             fault("is not loaded, since the punctuation counts as part of the path")

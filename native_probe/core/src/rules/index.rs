@@ -3,7 +3,7 @@
 use super::{Rule, Run, Subject};
 use crate::finding::{Code, Outcome};
 use crate::gap;
-use crate::index::{self, INDEX_PATH, Index, Rows};
+use crate::index::{self, INDEX_PATH, Index};
 use crate::path::RepoPath;
 
 pub static RULE: Rule = Rule {
@@ -39,12 +39,12 @@ fn run(subject: &Subject) -> Outcome {
             outcome.report(INDEX_MISMATCH.in_file(path, how).about([how]));
         }
     };
-    for document in index::indexed(subject.memory) {
-        surplus.remove(document.path.as_str());
-        match stored.get(document.path.as_str()) {
-            None => differs(&document.path, "the index lacks this document"),
-            Some(rows) if *rows != Rows::of(document) => {
-                differs(&document.path, "the index has other rows for this document")
+    for (path, rows) in index::rows(subject.memory) {
+        surplus.remove(path.as_str());
+        match stored.get(path.as_str()) {
+            None => differs(path, "the index lacks this document"),
+            Some(stored) if *stored != rows => {
+                differs(path, "the index has other rows for this document")
             }
             Some(_) => {}
         }

@@ -38,7 +38,7 @@ static BROKEN_ANCHOR: Code = Code::warn(
 .denied_when_new();
 static BROKEN_WIKILINK: Code = Code::warn(
     "broken-wikilink",
-    "A wikilink matches no note's path, name, title, alias, permalink or slug.",
+    "A wikilink matches no note's path, name, title, alias, permalink or slug, or names a heading that the note lacks.",
     "Correct the name, write the note, or give an existing note that alias.",
 );
 
@@ -114,7 +114,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Tries the path as GitHub reads it, and then as editors, site generators and Obsidian do.
+    /// Tries the path as GitHub reads it, and then as editors, site generators, agents and Obsidian do.
     fn target(&self, folder: &str, to: &RepoPath) -> Target {
         let follow =
             |path: &str| self.subject.memory.tree.follow(folder, &RepoPath::from_escaped(path));
@@ -136,6 +136,11 @@ impl Checker<'_, '_> {
         };
         spellings
             .map(follow)
+            .chain(
+                location::project_of(&self.document.path)
+                    .map(|project| self.subject.memory.tree.follow(project, to))
+                    .filter(|target| *target != Target::Outside),
+            )
             .find(|target| *target != Target::Missing)
             .or_else(by_name)
             .unwrap_or(exact)
@@ -166,29 +171,34 @@ impl Checker<'_, '_> {
         if self.app.is_none() || !has_heading(target, fragment) {
             let meant = near::miss_in_sorted(&name, anchors)
                 .or_else(|| target.body.outline.anchor_like(&name));
-            self.broken_anchor(target, fragment, line, meant.map(|meant| format!("#{meant}")));
+            // A slug in lower case would get a token past the redaction, and a selector shows as nothing.
+            let meant = meant.filter(|meant| {
+                meant.split(['-', '_']).all(|word| !word.is_ascii() || word.len() < 20)
+            });
+            let meant = meant.map(|meant| format!("#{}", meant.replace('\u{fe0f}', "%EF%B8%8F")));
+            self.report(
+                self.no_anchor(&BROKEN_ANCHOR, target, fragment, line).suggesting(meant),
+                fragment,
+            );
         }
     }
 
-    fn broken_anchor(
-        &mut self,
+    fn no_anchor(
+        &self,
+        code: &'static Code,
         target: &Document,
         fragment: &str,
         line: u32,
-        meant: Option<String>,
-    ) {
+    ) -> Finding {
         let anchor = format!("#{fragment}");
         let place = if target.path == self.document.path {
             "this document".into()
         } else {
             quote(target.path.as_str())
         };
-        let finding = BROKEN_ANCHOR.at(
-            &self.document.path,
-            line,
-            format!("{place} has no anchor {}", quote(&anchor)),
-        );
-        self.report(finding.about([fold(fragment)]).marking(anchor).suggesting(meant), fragment);
+        let finding =
+            code.at(&self.document.path, line, format!("{place} has no anchor {}", quote(&anchor)));
+        finding.about([fold(fragment)]).marking(anchor)
     }
 
     fn wikilink(&mut self, link: &Wikilink) {
@@ -199,7 +209,7 @@ impl Checker<'_, '_> {
             if let Some(heading) = link.heading.as_deref()
                 && !notes().any(|note| has_heading(note, heading))
             {
-                self.broken_anchor(note, heading, link.line, None);
+                self.report(self.no_anchor(&BROKEN_WIKILINK, note, heading, link.line), heading);
             }
         } else if is_name(&link.name) && !self.is_file(&link.name) {
             let finding = BROKEN_WIKILINK.at(
@@ -241,7 +251,10 @@ impl Checker<'_, '_> {
     }
 
     fn report(&mut self, finding: Finding, name: &str) {
-        if self.app == Some(App::Obsidian) && self.is_commented_out(&finding) {
+        // Many vaults keep their settings out of Git, so a wikilink is sign enough of one.
+        let is_obsidian =
+            self.app == Some(App::Obsidian) || finding.code.name == BROKEN_WIKILINK.name;
+        if is_obsidian && self.is_commented_out(&finding) {
             return;
         }
         if destination::is_blank(name) || location::is_template(&self.document.path) {

@@ -143,7 +143,18 @@ fn unindexed(subject: &Subject, index: &RepoPath) -> Vec<Finding> {
         !location::is_named(path, &["MEMORY.md", "README.md"])
             && subject.scope.kind(path) != Some(location::Kind::Instruction)
     });
-    let missing = notes.filter(|note| !named.contains(&fold(note.name())));
+    // A long index names its notes in backticks without `.md`, or several at once as `plan-*`.
+    let quoted: HashSet<String> =
+        outline.spans(text).map(|(span, _)| fold(span.trim_end_matches(".md"))).collect();
+    let is_quoted = |stem: &str| {
+        quoted.contains(stem)
+            || stem
+                .char_indices()
+                .skip(1)
+                .any(|(at, _)| quoted.contains(&format!("{}*", &stem[..at])))
+    };
+    let missing =
+        notes.filter(|note| !named.contains(&fold(note.name())) && !is_quoted(&fold(note.stem())));
     missing
         .map(|note| {
             UNINDEXED_NOTE.in_file(note, "MEMORY.md does not name this note").see_also(

@@ -81,8 +81,15 @@ fn putty(text: &str) -> impl Iterator<Item = (usize, String)> {
 
 /// The digits between a key's markers, however it is quoted or escaped. `None` if some are left out.
 fn base64_in(inside: &str) -> Option<String> {
-    let unescaped = inside.replace("\\n", "\n").replace("\\r", "");
-    let lines = unescaped.lines().filter(|line| !line.contains(": "));
+    let unescaped = inside.replace("\\n", "\n").replace("<br>", "\n").replace("\\r", "");
+    // A diff and a numbered listing put something before each line, the closing marker's included.
+    let is_diff = unescaped.ends_with("\n+");
+    let lines = unescaped.lines().filter(|line| !line.contains(": ")).map(|line| {
+        let line = line.strip_prefix('+').filter(|_| is_diff).unwrap_or(line);
+        line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit())
+            .strip_prefix(['→', '\t'])
+            .unwrap_or(line)
+    });
     let is_digit = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
     let words =
         lines.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'`>#,\\".contains(c)));
@@ -123,6 +130,9 @@ mod tests {
             format!("\n{start}\n{end}\n"),
             format!("\\n{start}\\n{end}\\n"),
             format!("\n> {start}\n> {end}\n> "),
+            format!("\n+{start}\n+{end}\n+"),
+            format!("\n 9→{start}\n10→{end}\n11→"),
+            format!("<br>{start}<br>{end}<br>"),
         ] {
             assert_eq!(found(&whole), 1, "{whole}");
         }

@@ -70,6 +70,7 @@ fn run(subject: &Subject) -> Outcome {
     }
     let names = Names::new(subject);
     let (mut outcome, mut successions) = (Outcome::default(), Vec::new());
+    let mut sections = HashMap::default();
     for (record, claim) in claims {
         let path = &record.document.path;
         match names.find(record, &claim.name) {
@@ -78,7 +79,10 @@ fn run(subject: &Subject) -> Outcome {
                     if claim.role == Role::Supersedes { (other, record) } else { (record, other) };
                 successions.push(Succession { old, new, path, claim });
             }
-            None if subject.scope.covers(path) && !names.is_elsewhere(path, &claim.name) => {
+            None if subject.scope.covers(path)
+                && !names.is_elsewhere(path, &claim.name)
+                && !is_section(&mut sections, record.document, &claim.name) =>
+            {
                 let finding = DANGLING_SUPERSESSION.at(
                     path,
                     claim.line,
@@ -101,13 +105,16 @@ fn run(subject: &Subject) -> Outcome {
     // In a circle nobody can say which record is the old one.
     let mut settled: HashSet<_> =
         circles.iter().flatten().map(|succession| succession.old.key()).collect();
-    for succession in &successions {
-        if succession.old.fact.is_none()
-            && !settled.contains(&succession.old.key())
-            && let Some(finding) = unmarked(subject, succession)
+    let mut proposals = HashMap::default();
+    for succession @ Succession { old, new, .. } in &successions {
+        let is_proposal = || {
+            Status::of(new.document).is_some_and(|status| status.standing == Standing::Undecided)
+        };
+        if (old.fact, new.fact) == (None, None)
+            && !*proposals.entry(new.key()).or_insert_with(is_proposal)
+            && settled.insert(old.key())
         {
-            settled.insert(succession.old.key());
-            outcome.report(finding);
+            outcome.findings.extend(unmarked(subject, succession));
         }
     }
     outcome
@@ -143,6 +150,25 @@ fn stated_facts(document: &Document) -> impl Iterator<Item = (usize, &fact::Fact
         .iter()
         .enumerate()
         .filter(|(_, fact)| fact.form != Form::Header && !fact.validity.is_empty())
+}
+
+/// Whether a name is the number of a heading in the same document, as in a log of decisions.
+fn is_section<'a>(
+    known: &mut HashMap<&'a RepoPath, HashSet<Number>>,
+    document: &'a Document,
+    name: &str,
+) -> bool {
+    let number = |text| record::number(text).map(|(number, _)| number);
+    let headings = document
+        .body
+        .outline
+        .headings
+        .iter()
+        .filter(|heading| heading.text.starts_with(char::is_alphabetic));
+    let numbers = known
+        .entry(&document.path)
+        .or_insert_with(|| headings.filter_map(|heading| number(&heading.text)).collect());
+    number(name).is_some_and(|number| numbers.contains(&number))
 }
 
 fn is_name(name: &str) -> bool {
@@ -231,9 +257,8 @@ fn cycle(subject: &Subject, circle: &[&Succession]) -> Option<Finding> {
 }
 
 fn unmarked(subject: &Subject, succession: &Succession) -> Option<Finding> {
-    let (old, new) = (succession.old.document, succession.new.document);
-    let is_proposal = Status::of(new).is_some_and(|status| status.standing == Standing::Undecided);
-    if is_proposal || succession.new.fact.is_some() || subject.scope.excludes(&old.path) {
+    let old = succession.old.document;
+    if subject.scope.excludes(&old.path) {
         return None;
     }
     let admissions: Vec<Claim> =

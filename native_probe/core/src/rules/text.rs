@@ -49,6 +49,9 @@ static NOT_UTF8: Code = Code::warn(
 /// The length of Git's conflict markers, unless an attribute makes them longer.
 const MARKER_LENGTH: usize = 7;
 
+/// What a Markdown formatter makes of the last marker. It takes the middle one for an underline.
+const FORMATTED_END: &str = "> > > > > > >";
+
 fn run(subject: &Subject) -> Outcome {
     let mut outcome =
         subject.each_document(|document, outcome| {
@@ -78,7 +81,7 @@ fn conflict_markers(document: &Document, outcome: &mut Outcome) {
         match (marker(content), opening) {
             (Some('<'), _) => (opening, divided) = (Some(line), false),
             (Some('='), Some(_)) => divided = true,
-            (Some('>'), Some(first)) if divided => {
+            (Some('>'), Some(first)) if divided || content.starts_with(FORMATTED_END) => {
                 // A conflict can itself open or close a fence, so only one wholly in code is fenced.
                 let code = if is_fenced(first) && is_fenced(line) {
                     &FENCED_CONFLICT_MARKER
@@ -100,6 +103,10 @@ fn conflict_markers(document: &Document, outcome: &mut Outcome) {
 
 /// The character of the conflict marker that this line is, if it is one.
 fn marker(line: &str) -> Option<char> {
+    if line.starts_with(FORMATTED_END) {
+        return Some('>');
+    }
+    let line = line.strip_prefix("# ").filter(|rest| rest.starts_with('<')).unwrap_or(line);
     let symbol = line.chars().next().filter(|c| "<=>".contains(*c))?;
     let label = line.trim_start_matches(symbol);
     let well_ended = label.trim().is_empty() || (symbol != '=' && label.starts_with(' '));

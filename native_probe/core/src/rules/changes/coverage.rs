@@ -8,10 +8,12 @@ use crate::document::Document;
 use crate::fact::field::MAX_NAME_LENGTH;
 use crate::fact::{Fact, comparable};
 use crate::finding::{Code, Finding, Outcome};
-use crate::location;
+use crate::memory::Memory;
 use crate::path::RepoPath;
+use crate::printable::quote;
 use crate::rules::{Rule, Run};
-use crate::tree::Node;
+use crate::tree::{Node, Target};
+use crate::{location, near};
 
 pub static RULE: Rule = Rule {
     id: "CHG-6",
@@ -23,7 +25,7 @@ pub static RULE: Rule = Rule {
 
 static COVERAGE_LOST: Code = Code::warn(
     "coverage-lost",
-    "A fact is still in the text but is no longer read, or a memory location became a submodule.",
+    "A fact is still in the text but is no longer read, or a memory location became a submodule or a link to what is not checked.",
     "Look for an unclosed fence, a misspelt field or heading, or a placeholder in place of a date.",
 )
 .denied_when_new();
@@ -40,7 +42,48 @@ fn run(change: &Comparison) -> Outcome {
             .about([stated])
         })
     });
-    unread.chain(submodules(change)).collect()
+    unread.chain(submodules(change)).chain(disguised(change)).chain(links(change)).collect()
+}
+
+/// Documents with facts that are still there under another extension.
+fn disguised(change: &Comparison) -> Vec<Finding> {
+    let (base, head) = (&change.base.memory.tree, &change.head.memory.tree);
+    let deleted =
+        change.edits.iter().filter(|edit| edit.new.is_none() && !edit.old.facts.is_empty());
+    let findings = deleted.filter_map(|Edit { old, .. }| {
+        let renamed = head.around(old.path.as_str(), near::NEIGHBOURS).find(|path| {
+            path.parent() == old.path.parent()
+                && [old.path.stem(), old.path.name()].contains(&path.stem())
+                && !location::is_document(path)
+                && base.get(path.as_str()).is_none()
+        })?;
+        let message =
+            format!("the facts of {} are not read under this name", quote(old.path.name()));
+        Some(COVERAGE_LOST.in_file(renamed, message))
+    });
+    findings.collect()
+}
+
+/// Symlinks in a memory location that now lead an agent to something that is not checked.
+fn links(change: &Comparison) -> Vec<Finding> {
+    let is_blind = |memory: &Memory, link: &RepoPath| match memory.tree.resolve("", link) {
+        Target::File(file) => location::is_document(link) && !location::is_document(&file),
+        Target::Unlisted(_) => true,
+        _ => false,
+    };
+    let (base, head) = (change.base, change.head);
+    let links = head.memory.tree.iter().filter(|&(link, node)| {
+        matches!(node, Node::Symlink(_))
+            && (head.scope.kind(link).is_some() || location::holds_memory(link))
+            && head.scope.covers_link(link)
+            && base.memory.tree.get(link.as_str()) != Some(node)
+            && is_blind(head.memory, link)
+    });
+    links
+        .map(|(link, _)| {
+            COVERAGE_LOST.in_file(link, "this symlink leads to something that is not checked")
+        })
+        .collect()
 }
 
 fn submodules(change: &Comparison) -> Vec<Finding> {

@@ -56,11 +56,7 @@ pub(super) fn rewritten(change: &Comparison) -> Vec<Finding> {
 fn reworded(edit: &Edit, new: &Document, gone: &[Paragraph]) -> Option<Finding> {
     let first = gone.first()?;
     let added = only_in(new, Some(edit.old));
-    // Splitting a paragraph, or joining two, changes no word.
-    let joined = |paragraphs: &[Paragraph]| {
-        paragraphs.iter().map(|paragraph| paragraph.words.as_str()).collect::<String>()
-    };
-    if joined(gone) == joined(&added) {
+    if is_regrouped(gone, &added) {
         return None;
     }
     let line =
@@ -74,6 +70,25 @@ fn reworded(edit: &Edit, new: &Document, gone: &[Paragraph]) -> Option<Finding> 
     Some(edit.finding(&DECISION_REWRITTEN, line, message))
 }
 
+/// Whether paragraphs were only split or joined: their words make up a run of whole added ones.
+fn is_regrouped(gone: &[Paragraph], added: &[Paragraph]) -> bool {
+    let joined = |paragraphs: &[Paragraph]| {
+        paragraphs.iter().map(|paragraph| paragraph.words.as_str()).collect::<String>()
+    };
+    let (words, among) = (joined(gone), joined(added));
+    let is_boundary = |at| {
+        at == 0
+            || added
+                .iter()
+                .scan(0, |end, paragraph| {
+                    *end += paragraph.words.len();
+                    Some(*end)
+                })
+                .any(|end| end == at)
+    };
+    among.find(&words).is_some_and(|at| is_boundary(at) && is_boundary(at + words.len()))
+}
+
 fn only_in(one: &Document, other: Option<&Document>) -> Vec<Paragraph> {
     unmatched(paragraphs(one), other.map(paragraphs).unwrap_or_default(), |paragraph| {
         paragraph.words.clone()
@@ -83,10 +98,13 @@ fn only_in(one: &Document, other: Option<&Document>) -> Vec<Paragraph> {
 fn paragraphs(document: &Document) -> Vec<Paragraph> {
     // With no heading after it, a status section is only its first line.
     let mut status = record::status_section(document);
+    let status_line = Status::of(document).map(|status| status.line);
     if status.end == u32::MAX {
-        status.end = Status::of(document).map_or(0, |status| status.line + 1);
+        status.end = status_line.unwrap_or(0);
     }
     prose::paragraphs(document, |line| {
-        status.contains(&line) || record::is_standing(document.text.line(line))
+        status_line == Some(line)
+            || status.contains(&line)
+            || record::is_standing(document.text.line(line))
     })
 }

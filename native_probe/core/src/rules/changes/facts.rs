@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Comparison, Edit, Pool, coverage};
 use crate::document::Document;
 use crate::fact::date::{Instant, Moment};
-use crate::fact::{Fact, Form, comparable};
+use crate::fact::{Fact, Form, comparable, unwrap};
 use crate::finding::{Code, Outcome};
 use crate::printable::quote;
 use crate::rules::{Rule, Run};
@@ -49,10 +49,14 @@ type Identity = (Claim, String);
 
 fn identity(document: &Document, fact: &Fact) -> Identity {
     let is_prose = fact.value.is_none() && fact.form != Form::Header;
-    let words =
-        if is_prose { coverage::signature(document.text.line(fact.line)) } else { String::new() };
+    let line = if is_prose { document.text.line(fact.line) } else { "" };
     // Dates are compared as dates, so that respelling one changes nothing.
-    (Claim::of(fact), words.replace(|c: char| c.is_ascii_digit(), ""))
+    let values = line
+        .split(['|', '[', ']', '(', ')'])
+        .map(|piece| piece.split_once("::").map_or(piece, |(_, value)| value));
+    let words =
+        values.filter(|value| unwrap(value).parse::<Moment>().is_err()).map(coverage::signature);
+    (Claim::of(fact), words.collect())
 }
 
 /// The facts of `one` that `other` does not have.

@@ -99,6 +99,12 @@ fn comments<'a>(_: &Memory, document: &'a Document) -> Vec<Item<'a>> {
     all_comments(document)
         .into_iter()
         .map(|(at, comment)| (document.text.line_of(at), comment))
+        .chain(
+            document
+                .text
+                .lines_from(1)
+                .filter(|(_, text)| text.contains("]: # (") || text.contains("]: <> (")),
+        )
         .collect()
 }
 
@@ -149,6 +155,9 @@ fn pipes<'a>(_: &Memory, document: &'a Document) -> Vec<Item<'a>> {
         // A table's own bars are no pipes, and a pipe in one of its cells is escaped.
         let pipe = if text.trim_start().starts_with('|') { "\\|" } else { "|" };
         text.split(pipe).skip(1).any(runs_input)
+            || ["<(curl", "<(wget", "-c \"$(curl", "-c \"$(wget"]
+                .iter()
+                .any(|form| text.contains(form))
     };
     document.text.lines_from(1).filter(|(_, text)| is_piped(text)).collect()
 }

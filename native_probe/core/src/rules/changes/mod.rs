@@ -36,7 +36,9 @@ struct Edit<'a> {
 impl<'a> Comparison<'a> {
     pub fn new(base: &'a Subject<'a>, head: &'a Subject<'a>, renames: &Renames) -> Self {
         let differs = |one: &Document, other: Option<&Document>| {
-            other.is_none_or(|other| other.digest != one.digest)
+            other.is_none_or(|other| {
+                !std::ptr::eq(one, other) && other.text.as_str() != one.text.as_str()
+            })
         };
         let edits = base.documents().filter_map(|old| {
             let path = renames.in_head(&old.path);

@@ -1,0 +1,199 @@
+"""Input past a limit is refused, and input below the limits never costs quadratic work.
+
+The caps are far above what linear work needs on any machine, and far below quadratic work.
+"""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from results import note
+
+from repositories import facts
+
+CPU_SECONDS, MEMORY = 240, 3 << 30
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+
+
+def snapshot(folder, files):
+    """Each value is a file's text, or None for a file that is only listed."""
+    folder.mkdir()
+    with (folder / "tree").open("wb") as tree:
+        tree.write(b"memory-ci snapshot 1\n")
+        for name, text in sorted(files.items()):
+            kind, data = (b"o", b"") if text is None else (b"f", text.encode())
+            tree.write(b"%b %d %d\n%b%b" % (kind, len(name), len(data), name.encode(), data))
+    return folder
+
+
+@pytest.fixture
+def capped(syn_path, tmp_path):
+    """Runs `syn` under the caps on some files, against a base if there is one."""
+
+    def run(files, base=None, *flags):
+        command = (
+            ["diff", snapshot(tmp_path / "base", base), "--base-is-snapshot"]
+            if base
+            else ["verify"]
+        )
+        command = [syn_path, "--snapshot", snapshot(tmp_path / "head", files), *command, "--deep"]
+        environment = {"RAYON_NUM_THREADS": "2"}
+        return subprocess.run(
+            [*command, *(flags or ["--json"])],
+            capture_output=True,
+            text=True,
+            preexec_fn=cap,
+            env=environment,
+        )
+
+    return run
+
+
+def counts(run):
+    assert (run.returncode in (0, 1), run.stderr) == (True, "")
+    checks = json.loads(run.stdout)["checks"].values()
+    return sum((Counter(check["counts"]) for check in checks), Counter()) - Counter(["no-index"])
+
+
+@pytest.mark.parametrize(
+    ("files", "limit"),
+    [
+        (lambda: {"a.md": "x" * ((32 << 20) + 1)}, "33554432 bytes"),
+        (lambda: {"d/" * 1024 + "a.md": ""}, "2048 bytes"),
+    ],
+    ids=["size", "path"],
+)
+def test_a_document_past_a_limit_fails_and_the_rest_are_checked(capped, files, limit):
+    run = capped(files() | {"z.md": "[a](gone.md)"})
+    assert counts(run) == {"unreadable-file": 1, "unread-file": 1, "broken-link": 1}
+    assert f"over the limit of {limit}" in run.stdout
+
+
+def test_too_many_files_give_no_result(capped):
+    run = capped(dict.fromkeys(map(str, range(1_000_001))))
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "over the limit of 1000000 files" in run.stderr
+
+
+def test_yaml_nested_too_deeply_is_reported_and_still_read(capped):
+    text = note(a="[" * 100_000 + "]" * 100_000, valid_from=2030, valid_to=2029)
+    assert counts(capped({"a.md": text})) == {"bad-frontmatter": 1, "inverted-validity": 1}
+
+
+def test_yaml_aliases_are_never_expanded(capped):
+    levels = {f"l{n}": f"&l{n} [{', '.join([f'*l{n - 1}'] * 10)}]" for n in range(1, 40)}
+    text = note(l0="&l0 [x]", **levels, valid_from=2030, valid_to=2029)
+    assert counts(capped({"a.md": text})) == {"inverted-validity": 1}
+
+
+def lines(template, count):
+    return "".join(template.format(n=n, next=n + 1) + "\n" for n in range(count))
+
+
+def many(path, text, count=10_000):
+    return {path.format(n=n): text.format(n=n, next=n + 1) for n in range(count)}
+
+
+HOSTILE = {
+    "facts on one key": (
+        lambda: {"a.md": facts() + lines("| k | {n} | 2030 | |", 50_000)},
+        {"contradiction": 49_999},
+    ),
+    "a long line": (lambda: {"CLAUDE.md": "a @b `c` [d](#) :: " * 550_000}, {"over-load-limit": 1}),
+    "faults on one line": (
+        lambda: {"a.md": "[a](gone.md) [[gone]] " * 25_000},
+        {"broken-link": 25_000, "broken-wikilink": 25_000},
+    ),
+    "headings of one name": (
+        lambda: {"a.md": lines("# A\n[a](#a-{next})", 10_000)},
+        {"broken-anchor": 1},
+    ),
+    "open brackets": (
+        lambda: {
+            f"{n}.md": "- a:: b " + mark * 100_000
+            for n, mark in enumerate(["[", "[[a", "(", "![", "[a](", "<a ", "<!--", "`a``", "*a _"])
+        },
+        {},
+    ),
+    "nested blocks": (lambda: {"a.md": "> " * 100_000 + "a", "b.md": "- " * 100_000 + "a"}, {}),
+    "a supersession chain": (
+        lambda: many("{n}.md", "---\nsupersedes: '{next}'\n---\n"),
+        {"dangling-supersession": 1},
+    ),
+    "a supersession circle": (
+        lambda: many("{n}.md", "- supersedes [[{next}]]") | {"10000.md": note(supersedes="'0'")},
+        {"supersession-cycle": 1},
+    ),
+    "claims in one note": (
+        lambda: {
+            "a.md": lines("# {n}\n- supersedes [[b]]", 10_000),
+            "b.md": lines("# {n}\n- superseded_by [[a]]", 10_000),
+        },
+        {},
+    ),
+    "an import chain": (
+        lambda: many("{n}.md", "@{next}.md") | {"10000.md": "", "CLAUDE.md": "@0.md"},
+        {"broken-import": 1},
+    ),
+    "near misses": (
+        lambda: many("note-{n}.md", "[a](notes-{n}.md) [[nope-{n}]]"),
+        {"broken-link": 10_000, "broken-wikilink": 10_000},
+    ),
+    "one id everywhere": (lambda: many("{n}.md", "id:: x"), {"duplicate-id": 9_999}),
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_nothing_below_the_limits_is_quadratic(capped, name):
+    files, expected = HOSTILE[name]
+    assert counts(capped(files())) == expected
+
+
+def test_a_thousand_renames_keep_their_faults_old(capped):
+    text = (
+        "# Shared title\n\nNote {n} is about the service that has the number {n}.\n\n[a](gone.md)\n"
+    )
+    run = capped(many("new/{n}x.md", text + "Moved.\n", 1000), many("old/{n}.md", text, 1000))
+    assert (counts(run), json.loads(run.stdout)["new"]) == ({"broken-link": 1000}, {})
+
+
+def test_rewriting_fifty_thousand_facts(capped):
+    base, head = (
+        {"a.md": facts() + lines("| k{n} | " + value + " | 2020 | 2021 |", 50_000)}
+        for value in "ab"
+    )
+    assert counts(capped(head, base))["fact-rewritten"] == 50_000
+
+
+def test_every_finding_on_a_long_line_can_be_shown(capped):
+    run = capped({"a.md": "[a](gone.md) " * 5000 + "x" * 10_000_000}, None, "--details", "all")
+    assert run.stdout.count("warn[broken-link]") == 5000
+    assert len(run.stdout) < 5000 * 1000
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_temporary_file(syn, syn_path, repository, tmp_path, number):
+    repository.write({"a.md": facts() + lines("| k{n} | v | 2030 | |", 100_000)})
+    syn(repository, "index")
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    command = [syn_path, "-C", repository.path, "verify"]
+    for _ in range(20):  # On a busy machine the folder can come and go unseen.
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env={"TMPDIR": scratch}) as process:
+            while not (seen := os.listdir(scratch)) and process.poll() is None:
+                pass
+            process.send_signal(number)
+            output = process.stdout.read()
+        if seen and output == b"":
+            break
+    assert (len(seen), output, process.returncode, os.listdir(scratch)) == (1, b"", -number, [])
