@@ -1,5 +1,7 @@
 //! Finds the links and anchors in a piece of raw HTML.
 
+use pulldown_cmark::{Event, Parser};
+
 use super::anchor;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -23,7 +25,7 @@ pub(super) fn scan(html: &str, mut found: impl FnMut(usize, Found)) {
         let (name, after) = opened.split_at(end.unwrap_or(opened.len()));
         let name = name.to_ascii_lowercase();
         rest = attributes(after, |attribute, value| {
-            let value = value.replace("&amp;", "&");
+            let value = unescape(value);
             match (name.as_str(), attribute.to_ascii_lowercase().as_str()) {
                 ("a", "href") | ("img", "src") => found(at, Found::Link(value)),
                 (_, "id" | "name") => found(at, Found::Anchor(value)),
@@ -40,6 +42,22 @@ pub(super) fn scan(html: &str, mut found: impl FnMut(usize, Found)) {
             _ => {}
         }
     }
+}
+
+/// Replaces each character reference. The Markdown parser has the table of their names.
+fn unescape(value: &str) -> String {
+    let mut pieces = value.split('&');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |done, piece| {
+        let decoded = piece.split_once(';').and_then(|(name, rest)| {
+            let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'#');
+            match Parser::new(&format!("&{name};")).nth(1).filter(|_| is_name)? {
+                Event::Text(text) => Some([&text, rest].concat()),
+                _ => None,
+            }
+        });
+        done + &decoded.unwrap_or_else(|| format!("&{piece}"))
+    })
 }
 
 /// Reads a tag's attributes, and returns what follows the tag.
@@ -73,11 +91,13 @@ mod tests {
     #[test]
     fn attributes_are_read_however_they_are_quoted() {
         let mut all = Vec::new();
-        let html =
-            "<A hidden title='a>b' HREF = a.md><!-- <a href=b> --><h2 id=\"x\">Set <b>up</b></h2>";
+        let html = "<A hidden title='a>b' HREF = &auml;&b.md><!-- <a href=b> --><h2 id=\"x\">Set <b>up</b></h2>";
         scan(html, |_, found| all.push(found));
-        let expected =
-            [Found::Link("a.md".into()), Found::Anchor("x".into()), Found::Anchor("set-up".into())];
+        let expected = [
+            Found::Link("ä&b.md".into()),
+            Found::Anchor("x".into()),
+            Found::Anchor("set-up".into()),
+        ];
         assert_eq!(all, expected);
     }
 }

@@ -76,6 +76,14 @@ impl Moment {
         }
     }
 
+    /// A zone or `24:00` can carry a date out of the years 0 to 9999, where it could not be printed.
+    fn at(first: Instant, length: SignedDuration) -> Self {
+        Self {
+            first: first.clamp(Self::EARLIEST.first, DateTime::MAX.duration_since(EPOCH)),
+            length,
+        }
+    }
+
     fn days(from: Date, count: impl Into<i32>) -> Self {
         let first = from.to_datetime(Time::midnight()).duration_since(EPOCH);
         Self { first, length: DAY * count.into() }
@@ -114,7 +122,7 @@ impl std::str::FromStr for Moment {
             let (date, offset) = (day(date)?, zone(&mut rest)?);
             return rest
                 .is_empty()
-                .then_some(Self { first: date.first - offset, ..date })
+                .then_some(Self::at(date.first - offset, date.length))
                 .ok_or(DateError::Unrecognised);
         }
         let Some((before, mut rest)) = split_at_clock(&text) else {
@@ -126,7 +134,7 @@ impl std::str::FromStr for Moment {
         let offset = zone(&mut rest)?;
         match day(&format!("{before} {year} {rest}"))? {
             date if date.length == DAY => {
-                Ok(Self { first: date.first + since_midnight - offset, length })
+                Ok(Self::at(date.first + since_midnight - offset, length))
             }
             _ => Err(DateError::Unrecognised),
         }
