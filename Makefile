@@ -24,16 +24,19 @@ REPO :=
 BASE :=
 BUILDER :=
 ARTIFACTS :=
-unexport REPO BASE BUILDER ARTIFACTS
+VECTORS :=
+unexport REPO BASE BUILDER ARTIFACTS VECTORS
 run: export RUN_REPO := $(value REPO)
 run: export RUN_BASE := $(value BASE)
+conformance: export RUN_VECTORS := $(value VECTORS)
 test-oldest: export RUN_ARTIFACTS := $(value ARTIFACTS)
 PREBUILT := $(if $(value ARTIFACTS),--syn "$$RUN_ARTIFACTS/bin/syn" --probe "$$RUN_ARTIFACTS"/lib/*)
 
 # Every target shares .venv and Cargo's target directory.
 .NOTPARALLEL:
 .PHONY: help install run test test-rust test-contracts test-toolchain test-oldest lint lint-ci
-.PHONY: pre-push hooks nix-verify release reproduce format generate lock clean tools
+.PHONY: pre-push hooks nix-verify release reproduce conformance bench
+.PHONY: format generate lock clean tools
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -92,6 +95,13 @@ release: needs-release tools ## Write dist/ from a clean work tree; BUILDER=nixp
 reproduce: needs-reproduce tools ## Build twice with Nix and twice with Cargo, and compare
 	@$(PINNED) reproduce $(if $(BUILDER),--builder=$(BUILDER))
 
+conformance: needs-vectors install ## Hold the product to the public conformance data in VECTORS=dir
+	$(BIN)/python scripts/conformance.py "$$RUN_VECTORS"
+
+bench: install ## Run the benchmarks
+	@$(INSTALL) bench .venv
+	$(BIN)/python scripts/bench.py
+
 format: needs-format tools ## Sort imports and format Python and Rust
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
@@ -127,6 +137,9 @@ NEEDS_reproduce := $(NEEDS_install) nix
 NEEDS_format := python cargo rustfmt
 NEEDS_generate := cargo cc
 NEEDS_lock := uv
+
+needs-vectors:
+	@[ -d "$$RUN_VECTORS" ] || { echo "error: give VECTORS=dir; docs/conformance.md says what it holds" >&2; exit 1; }
 
 needs-%:
 	@$(REQUIRE) $(NEEDS_$*)

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Usage, from the project's root: install.sh tools|package VENV
+# Usage, from the project's root: install.sh tools|bench|package VENV
 #
-# Installs the locked development tools, or the package, into a virtual environment. Each step
-# records the names and checksums of its inputs and is skipped while they stay the same. Unlike
-# Make's timestamps, that notices a deleted module and a file restored with an old date.
+# Installs the locked tools for development or for the benchmarks, or the package, into a virtual
+# environment. Each step records the names and checksums of its inputs and is skipped while they stay
+# the same. Unlike Make's timestamps, that notices a deleted module and a file restored with an old
+# date.
 set -eu
 
 step=$1
@@ -26,6 +27,19 @@ tools_install() {
     echo "Installing the development tools in $venv" >&2
     tools_present || "${PYTHON:-python3}" -I -m venv --clear "$venv"
     pip_install --require-hashes --requirement requirements-dev.txt
+}
+
+bench_inputs() {
+    cksum requirements-bench.txt
+}
+
+bench_present() {
+    [ -x "$venv/bin/lychee" ]
+}
+
+bench_install() {
+    echo "Installing the benchmarks' tools in $venv" >&2
+    pip_install --require-hashes --requirement requirements-bench.txt
 }
 
 package_inputs() {

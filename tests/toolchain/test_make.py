@@ -229,6 +229,22 @@ def test_ci_runs_every_step_and_stops_at_a_failure(ci, failing):
     assert ran == (CI_STEPS[: CI_STEPS.index(failing) + 1] if failing else CI_STEPS)
 
 
+def test_ci_checks_conformance_when_the_vectors_are_beside_the_clone(ci, tmp_path):
+    (tmp_path / "shared/vectors").mkdir(parents=True)
+    ran = ci({"make": 'echo "$@"; [ "$1" != conformance ]'}, succeeds=False).stdout
+    assert ran.endswith("conformance VECTORS=../shared/vectors\n")
+
+
+def test_conformance_asks_for_its_vectors_and_passes_them_on(make, tmp_path):
+    assert "VECTORS=dir" in make("conformance", succeeds=False).stderr
+    vectors = tmp_path / "it's $(error no)"
+    vectors.mkdir()
+    python = write_programs(tmp_path / "bin", {"python": 'echo "$2"'})
+    stand_ins = ("REQUIRE=true", "INSTALL=true", f"BIN={python}")
+    printed = make("--silent", "conformance", f"VECTORS={vectors}", *stand_ins).stdout
+    assert printed == f"{vectors}\n"
+
+
 def test_ci_asks_for_nix_and_fails_without_it(ci):
     make = f'[ "$1" != nix-verify ] || exec {shutil.which("make")} "$1"'
     finished = ci({"nix": None, "apt-get": 'echo "$@"', "make": make}, succeeds=False)
