@@ -1,0 +1,49 @@
+//! What the targets share. Each of them runs on one thread, at one time and on fixed workspaces,
+//! so an input that fails once fails again.
+
+pub mod fixture;
+
+use std::sync::Arc;
+
+use syn_core::build_file::BuildFile;
+use syn_core::document::Document;
+use syn_core::fact::date::Moment;
+use syn_core::location;
+use syn_core::memory::Memory;
+use syn_core::path::RepoPath;
+use syn_core::printable::is_unsafe;
+use syn_core::tree::Node;
+
+/// Before the fixture's trust file expires.
+pub const NOW: &str = "2027-06-01T00:00:00Z";
+
+pub fn now() -> Moment {
+    NOW.parse().unwrap()
+}
+
+/// Keeps Rayon's work on the calling thread.
+pub fn use_one_thread() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+}
+
+/// Puts a file in a workspace, as loading it from disk would.
+pub fn add_file(memory: &mut Memory, path: &RepoPath, bytes: Vec<u8>) {
+    memory.tree.insert(path.clone(), Node::File);
+    if location::is_document(path) {
+        memory.insert(path.clone(), Ok(Arc::new(Document::parse(path.clone(), bytes))));
+    } else if location::is_build_file(path) {
+        memory.build_files.insert(path.clone(), BuildFile::parse(path, Some(bytes)));
+    }
+}
+
+/// The same text with a byte-order mark and CRLF. `None` unless it is UTF-8 with LF line ends.
+pub fn saved_on_windows(bytes: &[u8]) -> Option<Vec<u8>> {
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains(['\r', '\0']))?;
+    Some(format!("\u{feff}{}", text.replace('\n', "\r\n")).into())
+}
+
+/// Fails if text that is meant to be shown could act on a terminal.
+#[track_caller]
+pub fn assert_printable(text: &str) {
+    assert!(!text.contains(is_unsafe), "not safe to print: {text:?}");
+}

@@ -1,0 +1,95 @@
+//! Every rule, on a base and a head of a few files.
+//!
+//! A line `==> +PATH` starts a file of the head, `==> -PATH` one of the base, and `==> =PATH` one
+//! of both. A file that starts with `-> ` is a symlink. Nothing here touches the disk.
+
+#![no_main]
+
+use std::collections::BTreeMap;
+
+use libfuzzer_sys::fuzz_target;
+use serde_json::json;
+use syn_core::index::Index;
+use syn_core::memory::Memory;
+use syn_core::path::RepoPath;
+use syn_core::policy::Policy;
+use syn_core::printable::excerpt;
+use syn_core::report::Change;
+use syn_core::scope::{Extent, Selection};
+use syn_core::tree::Node;
+use syn_core::verify::{self, IndexUse, Options, Side, Verification};
+use syn_fuzz::{add_file, assert_printable, now, saved_on_windows, use_one_thread};
+
+type Files = BTreeMap<RepoPath, Vec<u8>>;
+
+/// The files of the side with this sign.
+fn files(input: &[u8], sign: u8) -> Files {
+    let (mut files, mut open) = (Files::new(), None);
+    for line in input.split_inclusive(|&byte| byte == b'\n') {
+        if let Some([side, name @ ..]) = line.strip_prefix(b"==> ") {
+            let path = RepoPath::from_bytes(name.trim_ascii_end());
+            let clashes =
+                |other: &RepoPath| other.is_within(path.as_str()) || path.is_within(other.as_str());
+            let is_wanted = [sign, b'='].contains(side) && path.is_plain();
+            open =
+                (is_wanted && !files.keys().any(clashes)).then(|| files.entry(path).or_default());
+        } else if let Some(content) = &mut open {
+            content.extend(line);
+        }
+    }
+    files
+}
+
+fn memory(files: &Files, save: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Memory {
+    let mut memory = Memory::default();
+    for (path, bytes) in files {
+        if let Some(target) = bytes.strip_prefix(b"-> ") {
+            let target = RepoPath::from_bytes(target.trim_ascii_end());
+            memory.tree.insert(path.clone(), Node::Symlink(target));
+        } else {
+            add_file(&mut memory, path, save(bytes).unwrap_or_else(|| bytes.clone()));
+        }
+    }
+    memory
+}
+
+fn diff(base: &Memory, head: &Memory, extent: Extent) -> Verification {
+    let options = Options {
+        selection: Selection { extent, ..Selection::default() },
+        policy: Policy::default(),
+        deep: true,
+        now: now(),
+        details: usize::MAX,
+        index: IndexUse::Ignore,
+        ledger: false,
+    };
+    let side = |memory| Side { memory, index: &Index::Absent, ledger: None };
+    verify::diff(side(base), side(head), &options)
+}
+
+fn check(input: &[u8]) {
+    let (base_files, head_files) = (files(input, b'-'), files(input, b'+'));
+    let (base, head) = (memory(&base_files, |_| None), memory(&head_files, |_| None));
+
+    let result = diff(&base, &head, Extent::Auto);
+    for finding in &result.findings {
+        if let Some((document, line)) = head.document(&finding.place.path).zip(finding.place.line) {
+            let text = &document.text;
+            assert!((1..=text.line_of(text.as_str().len())).contains(&line), "{finding:?}");
+            let mark = finding.mark.as_deref().unwrap_or_default();
+            assert_printable(&excerpt(text.line(line), mark, 120));
+        }
+    }
+
+    let [saved_base, saved_head] =
+        [base_files, head_files].map(|files| memory(&files, saved_on_windows));
+    let saved = diff(&saved_base, &saved_head, Extent::Auto);
+    assert_eq!(json!(result.findings), json!(saved.findings), "CRLF changed the findings");
+    assert_eq!(json!(result), json!(saved), "CRLF changed the result");
+
+    for finding in diff(&head, &saved_head, Extent::All).findings {
+        assert_ne!(finding.change, Some(Change::New), "nothing changed: {finding:?}");
+    }
+}
+
+fuzz_target!(init: use_one_thread(), |input: &[u8]| check(input));

@@ -1,0 +1,30 @@
+//! A header lies within its document, and reads the same however the file was saved.
+
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use syn_core::document::header::Header;
+use syn_core::document::text::Text;
+use syn_fuzz::saved_on_windows;
+
+fn read(bytes: Vec<u8>) -> Header {
+    let text = Text::decode(bytes);
+    let header = Header::read(&"note.md".into(), &text);
+    let last_line = text.line_of(text.as_str().len());
+    assert!(header.body_line <= header.end_line && header.end_line <= last_line + 1, "{header:?}");
+    let lines = (header.fields().map(|field| &field.line))
+        .chain(header.invalid.iter().map(|invalid| &invalid.line))
+        .chain(&header.stacked)
+        .chain(&header.unread_validity);
+    for line in lines {
+        assert!((1..header.end_line).contains(line), "{header:?}");
+    }
+    header
+}
+
+fuzz_target!(|bytes: &[u8]| {
+    let header = read(bytes.into());
+    if let Some(saved) = saved_on_windows(bytes) {
+        assert_eq!(format!("{header:?}"), format!("{:?}", read(saved)));
+    }
+});
