@@ -9,6 +9,7 @@ OLDEST_VENV := .venv/oldest
 WORKSPACE := --manifest-path native_probe/Cargo.toml
 REQUIRE := sh scripts/require.sh
 INSTALL := sh scripts/install.sh
+FUZZ := native_probe/fuzz
 CONTRACTS := scripts/check-native-contracts.py
 PINNED := $(BIN)/python scripts/pinned-build.py
 LOCK := uv pip compile --quiet --no-config --universal --python-version 3.10 --generate-hashes \
@@ -35,7 +36,7 @@ PREBUILT := $(if $(value ARTIFACTS),--syn "$$RUN_ARTIFACTS/bin/syn" --probe "$$R
 # Every target shares .venv and Cargo's target directory.
 .NOTPARALLEL:
 .PHONY: help install run test test-rust test-contracts test-toolchain test-oldest lint lint-ci
-.PHONY: pre-push hooks nix-verify release reproduce conformance bench
+.PHONY: pre-push hooks nix-verify release reproduce conformance bench fuzz
 .PHONY: format generate lock clean tools
 
 help: ## List these targets
@@ -68,6 +69,7 @@ lint: needs-lint tools ## Check formatting, lints and types
 	$(BIN)/ruff format --check
 	$(BIN)/python -m mypy
 	cargo fmt $(WORKSPACE) --all --check
+	cargo fmt --manifest-path $(FUZZ)/Cargo.toml --check
 	cargo clippy $(WORKSPACE) --workspace --all-targets --locked -- --deny warnings
 
 lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files and the shell scripts
@@ -76,7 +78,7 @@ lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files an
 	statix check flake.nix
 	statix check nix
 	deadnix --fail flake.nix nix
-	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh
+	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh $(FUZZ)/*.sh
 	$(BIN)/python -m pytest $(LINTER_TESTS)
 
 pre-push: needs-pre-push lint test-rust test-contracts install ## Run the lints, the Rust tests, the contract gate and the context check
@@ -102,10 +104,14 @@ bench: install ## Run the benchmarks
 	@$(INSTALL) bench .venv
 	$(BIN)/python scripts/bench.py
 
+fuzz: ## Fuzz each target for ten minutes
+	sh $(FUZZ)/run.sh
+
 format: needs-format tools ## Sort imports and format Python and Rust
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
 	cargo fmt $(WORKSPACE) --all
+	cargo fmt --manifest-path $(FUZZ)/Cargo.toml
 
 generate: needs-generate ## Rewrite the gate's registry, the schemas, the rule reference and the header
 	UPDATE_EXPECT=1 cargo test $(WORKSPACE) --workspace --locked generated::
@@ -115,7 +121,7 @@ lock: needs-lock ## Rewrite each requirements-*.txt from its requirements-*.in
 	$(LOCK) --output-file requirements-bench.txt requirements-bench.in
 
 clean: ## Remove the virtual environments, build output and caches
-	rm -rf .venv build dist native_probe/target *.egg-info
+	rm -rf .venv build dist native_probe/target $(FUZZ)/target *.egg-info
 	rm -rf .hypothesis .mypy_cache .pytest_cache .ruff_cache
 	find memory_ci scripts tests -name __pycache__ -prune -exec rm -rf {} +
 
