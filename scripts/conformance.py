@@ -111,14 +111,14 @@ def sarif(vectors: Path) -> Iterator[Case]:
         (head / "CLAUDE.md").symlink_to("gone.md")
         (head / "GEMINI.md").write_text("<!-- new -->\n")
 
-        def run(*arguments: str | Path) -> Any:
+        def run(*arguments: str) -> Any:
             return json.loads(subprocess.run([syn, *arguments], stdout=subprocess.PIPE).stdout)
 
-        diff = ("-C", head, "diff", base, "--deep")
+        diff = ("-C", str(head), "diff", str(base), "--deep")
         accepted = [f"--accept={f['fingerprint']}" for f in run(*diff, "--json")["findings"]]
         for name, arguments, results in [
-            ("no result", ("-C", base, "verify", "--exclude=**"), 0),
-            ("no base", ("-C", head, "verify", "--deep"), 4),
+            ("no result", ("-C", str(base), "verify", "--exclude=**"), 0),
+            ("no base", ("-C", str(head), "verify", "--deep"), 4),
             ("a base", diff, 5),
             ("accepted", (*diff, *accepted), 5),
         ]:
