@@ -60,5 +60,6 @@ def digest(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """A message may quote a path or Git, and neither may send escapes to the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    """A message may quote a path or Git, and neither may command a terminal or a CI runner."""
+    escaped = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return escaped.replace("##[", "##\\[")  # GitHub's runner acts on this anywhere in a line.

@@ -137,8 +137,7 @@ def _advice(obstacles: Sequence[_Obstacle]) -> Iterator[str]:
     for obstacle in obstacles[:_SHOWN]:
         line = f":{obstacle.line}" if obstacle.line else ""
         # The code comes first: a line that began with a file's name could be a workflow command.
-        text = f"  {obstacle.code}  {obstacle.path}{line}  {obstacle.message}"
-        yield text.replace("##[", "##\\[")
+        yield f"  {obstacle.code}  {obstacle.path}{line}  {obstacle.message}"
     if len(obstacles) > _SHOWN:
         yield f"  ... and {len(obstacles) - _SHOWN} more"
     yield ""

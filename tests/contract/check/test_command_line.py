@@ -49,6 +49,14 @@ def test_an_argument_cannot_send_escapes_to_the_terminal(refusal, argument):
     assert "\x1b" not in refusal("check", argument)
 
 
+@pytest.mark.parametrize("flag", ["", "--", "--base=", "--policy="])
+def test_an_argument_cannot_become_a_workflow_command(repository, refusal, flag):
+    repository.commit({"AGENTS.md": SOUND})
+    message = refusal("check", f"{flag}##[error]forged")
+    assert "forged" in message
+    assert "##[" not in message
+
+
 @pytest.mark.parametrize("files", [{}, {"memory-policy.json": POLICY}], ids=["plain", "policy"])
 def test_a_check_without_a_base_imports_little(repository, memory_ci, files):
     repository.commit({"AGENTS.md": SOUND, **files})
