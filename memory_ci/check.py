@@ -8,13 +8,18 @@ It runs in commit hooks, so what only a base or a policy needs is imported when 
 
 import argparse
 import os
+import sys
 from collections.abc import Callable, Sequence
 
 from memory_ci import POLICY_FILE, native, worktree
-from memory_ci.errors import UsageError
+from memory_ci.errors import CommandError, UsageError
 from memory_ci.gate.arguments import Parser, add_accept, digest
 
 _FORMATS = ("text", "json", "sarif", "github")
+_POLICY_NOT_APPLIED = (
+    f"memory-ci: note: this {POLICY_FILE} is not the base's, so it was not applied; "
+    f"to try it, give --policy {POLICY_FILE}"
+)
 
 
 def main(argv: list[str]) -> int:
@@ -34,7 +39,11 @@ def main(argv: list[str]) -> int:
     flags = _syn_flags(options, paths, places)
     with comparison.staged() as (base, head):
         workspace = ["--snapshot", head] if head else ["-C", root]
-        return native.run(syn, [*workspace, "diff", base, "--base-is-snapshot", *flags])
+        exit_code = native.run(syn, [*workspace, "diff", base, "--base-is-snapshot", *flags])
+    chosen = options.policy or options.policy_sha256 or options.no_policy
+    if not (chosen or head) and _differs(_on_disk(root), comparison.base_policy):
+        print(_POLICY_NOT_APPLIED, file=sys.stderr)
+    return exit_code
 
 
 # Finds one copy of the policy file: its description and its bytes.
@@ -50,6 +59,18 @@ def _read(path: str) -> tuple[str, bytes]:
     from memory_ci import policies
 
     return repr(path), policies.read(path)
+
+
+def _differs(own: _Place, applied: _Place) -> bool:
+    """Whether there is an `own` copy with other text. It is not in use, so it may be unreadable."""
+    try:
+        copy = own()
+    except UsageError:
+        return True
+    if copy is None:
+        return False
+    other = applied()
+    return other is None or copy[1].splitlines() != other[1].splitlines()
 
 
 def _syn_flags(
@@ -77,7 +98,14 @@ def _policy_flags(options: argparse.Namespace, places: Sequence[_Place]) -> list
 
     from memory_ci import policies
 
-    filters = policies.choose(found, options.policy_sha256).filters
+    try:
+        filters = policies.choose(found, options.policy_sha256).filters
+    except CommandError as error:
+        if options.base is None or options.policy or options.policy_sha256:
+            raise
+        # No edit of the work tree mends the base, so a commit hook would block the repair itself.
+        remedy = "until a mended one is in the base, give --policy FILE or --no-policy"
+        raise CommandError(f"{error}; {remedy}", error.exit_code) from error
     return (filters._replace(scope="all") if options.all else filters).flags
 
 

@@ -59,6 +59,39 @@ def test_a_change_cannot_bring_its_own_policy(repository, check, in_base):
     assert not check("--base=HEAD~1", "--head=HEAD")["ok"]
 
 
+@pytest.mark.parametrize(
+    ("in_base", "on_disk", "arguments", "noted"),
+    [
+        (None, policy(), [], True),
+        (policy(), policy(exclude=["**"]), [], True),
+        (policy(), Link("absent"), [], True),
+        (policy() + "\n", policy() + "\r\n", [], False),
+        (None, None, [], False),
+        (None, policy(), ["--policy", POLICY], False),
+        (None, policy(), ["--no-policy"], False),
+        (None, policy(), ["--head=HEAD"], False),
+    ],
+    ids=["added", "edited", "unreadable", "crlf", "none", "named", "declined", "commits"],
+)
+def test_a_policy_that_was_not_applied_is_pointed_out(
+    repository, memory_ci, in_base, on_disk, arguments, noted
+):
+    repository.commit({"AGENTS.md": "Fine.\n"} | ({POLICY: in_base} if in_base else {}))
+    if on_disk:
+        (repository.path / POLICY).unlink(missing_ok=True)
+        repository.write({POLICY: on_disk})
+    run = memory_ci("check", "--base=HEAD", "--format=json", *arguments, cwd=repository.path)
+    assert "findings" in json.loads(run.stdout)
+    assert (f"give --policy {POLICY}" in run.stderr) is noted
+
+
+def test_a_bad_policy_in_the_base_names_the_way_to_its_repair(repository, refusal, check):
+    repository.commit({POLICY: "{"})
+    repository.write({POLICY: policy()})
+    assert "give --policy FILE" in refusal("check", "--base=HEAD")
+    assert check("--base=HEAD", "--policy", POLICY)["ok"]
+
+
 def test_a_change_cannot_remove_the_policy_or_start_before_it(repository, check):
     fork = repository.commit({"AGENTS.md": "Fine.\n"})
     repository.commit({POLICY: policy(scope="all")})
