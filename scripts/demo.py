@@ -66,7 +66,7 @@ def _show_example() -> None:
             if _gate(repository, base, head, output) != expected:
                 raise CommandError(f"the gate gave the wrong verdict on examples/{name}")
             if expected == ExitCode.DENIED:
-                _show_details(repository, base)
+                _show_details(repository, base, head)
     _say("\nTo try your own repository: make run REPO=path BASE=rev")
 
 
@@ -82,7 +82,7 @@ def _judge(repository: Repository, revision: str) -> int:
     if Reason.SYMLINK.name in json.loads(report.read_bytes())["reasons"]:
         _explain_symlinks(repository, base, head)
     if exit_code == ExitCode.DENIED and repository.toplevel:
-        _show_details(repository, base)
+        _show_details(repository, base, head)
     _say(f"\nReport: {report}\nPreview: {output / 'comment.md'}")
     return exit_code
 
@@ -97,8 +97,9 @@ def _gate(repository: Repository, base: str, head: str, output: Path) -> int:
     return _memory_ci("gate", *flags)
 
 
-def _show_details(repository: Repository, base: str) -> None:
-    arguments = ["check", "--all", "--base", base[:12]]
+def _show_details(repository: Repository, base: str, head: str) -> None:
+    """What the gate compared: two commits, and under no policy that the repository has."""
+    arguments = ["check", "--all", "--no-policy", "--base", base[:12], "--head", head[:12]]
     _say("\nThe gate's report names no file and quotes no text. `check` shows them:\n")
     _say(f"$ memory-ci {' '.join(arguments)}")
     _memory_ci(*arguments, cwd=repository.directory)
@@ -107,8 +108,8 @@ def _show_details(repository: Repository, base: str) -> None:
 def _explain_symlinks(repository: Repository, *commits: str) -> None:
     entries = (e for commit in commits for e in Commit(repository, commit).entries(sys.maxsize))
     links = sorted({os.fsdecode(entry.path) for entry in entries if entry.kind == SYMLINK})
-    _say("\nThe gate denies any symlink, in the base too: a link can lead out of the workspace.")
-    _say("`memory-ci check` works with them. These two commits hold:")
+    _say("\nThis policy denies any symlink, in the base too. examples/policy.repository.json and")
+    _say("the policy that `memory-ci setup github` writes admit them. These two commits hold:")
     for link in links[:_LINKS_SHOWN]:
         _say(f"  {link!r}")
     if len(links) > _LINKS_SHOWN:
