@@ -4,7 +4,7 @@ Pins, revisions, evidence, snapshots, verification, the stability check, the dec
 on both sides, so that one report names the faults of both, and no step runs after a refusal.
 
 What merges is the commit, and the head's own `.gitattributes` can make a checkout differ from it.
-So a checkout that passes, and is not exactly its commit, is judged again as committed.
+So a checkout that passes, and lacks or alters a tracked file, is judged again as committed.
 """
 
 import os
