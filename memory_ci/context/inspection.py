@@ -1,6 +1,8 @@
 """The first stage: reads a scope, and settles whose `.context` it holds before reading on."""
 
 import os
+import re
+from itertools import filterfalse
 
 from memory_ci.gate.registry import MARKDOWN_SUFFIXES
 
@@ -10,21 +12,20 @@ from .disk import Entry, File, Obstacle
 from .findings import Finding
 from .layout import CONTEXT, MANIFEST
 from .manifest import Manifest
-from .scope import Scope
+from .plan import Note
+from .scope import Scope, discover
 from .snapshot import Snapshot
 
+_AGENT_FILES = tuple(file for agent in AGENTS for file in agent.files)
 _TOP_LEVEL = frozenset(file.split("/")[1] for file in (MANIFEST, *layout.DOCUMENTS))
 # Opening the folder in a file manager must not make it someone else's.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", layout.STAGING_PREFIX)
+# Nor must editing or merging a file of ours: Vim, Emacs, macOS and `git mergetool` leave these.
+_BYPRODUCT = re.compile(r"(\.[#_]?|#)?(index\.md|manifest\.json)(\.sw[a-p]|~|#|\.orig)?")
 
 
 def inspect(scope: Scope, *also: str) -> Snapshot:
-    files = [
-        MANIFEST,
-        *layout.DOCUMENTS,
-        *(file for agent in AGENTS for file in agent.files),
-        *also,
-    ]
+    files = [MANIFEST, *layout.DOCUMENTS, *_AGENT_FILES, *also]
     entries = {file: disk.look(scope.path, file) for file in dict.fromkeys(files)}
     declared = _manifest(entries[MANIFEST])
     barrier = _barrier(scope, declared, entries)
@@ -34,6 +35,20 @@ def inspect(scope: Scope, *also: str) -> Snapshot:
         if file.lower().endswith(MARKDOWN_SUFFIXES)
     }
     return Snapshot(scope, barrier, declared, entries, documents)
+
+
+def inspect_all(root: Scope) -> list[Snapshot]:
+    """Each scope that has a context, or ought to. With none, the root, to report its absence."""
+    snapshots = map(inspect, discover(root, {CONTEXT, *_AGENT_FILES}))
+    return list(filter(_is_set_up, snapshots)) or [inspect(root)]
+
+
+def _is_set_up(snapshot: Snapshot) -> bool:
+    """A block that outlives its context still sends agents there, so it counts."""
+    if snapshot.barrier is None or snapshot.barrier.code is not findings.NO_CONTEXT:
+        return True
+    steps = (step for agent in AGENTS for step in agent.uninstall(snapshot))
+    return not all(isinstance(step, Note) for step in steps)
 
 
 def _manifest(entry: Entry) -> Manifest | None:
@@ -70,13 +85,15 @@ def _why_foreign(
         return None
     if declared.protocol is not None:
         return f"belongs to the protocol {declared.protocol!r}; {elsewhere}"
-    names = {name for name in os.listdir(scope.path / CONTEXT) if not name.startswith(_LITTER)}
+    names = set(filterfalse(_is_litter, os.listdir(scope.path / CONTEXT)))
     if strangers := sorted(names - _TOP_LEVEL):
         more = f" and {len(strangers) - 1} more" if strangers[1:] else ""
+        # A slip in adding the protocol must not bring back the same advice.
+        fault = f", which {declared.fault}" if declared.fault else ""
         return (
             f"holds {strangers[0]}{more} at its top level, so it may be another tool's; if it is "
             f'yours, file that in one of the four folders, or add "protocol": '
-            f'"{manifest.PROTOCOL}" to the manifest'
+            f'"{manifest.PROTOCOL}" to the manifest{fault}'
         )
     # Git does not see empty folders, and leaves them behind.
     is_empty = all(_is_empty_folder(scope, f"{CONTEXT}/{name}") for name in names)
@@ -89,4 +106,8 @@ def _is_empty_folder(scope: Scope, folder: str) -> bool:
     path = scope.path / folder
     if path.is_symlink() or not path.is_dir():
         return False
-    return all(name.startswith(_LITTER) for name in os.listdir(path))
+    return all(map(_is_litter, os.listdir(path)))
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(_LITTER) or (name not in _TOP_LEVEL and bool(_BYPRODUCT.fullmatch(name)))

@@ -12,7 +12,7 @@ from memory_ci.probe import ProbeError
 from . import layout, planners, render, reports, scope
 from .apply import apply
 from .arguments import parser
-from .inspection import inspect
+from .inspection import inspect, inspect_all
 from .plan import Plan, Step
 from .render import Output
 from .scope import Scope
@@ -77,8 +77,8 @@ def _read(options: argparse.Namespace) -> int:
 def _report(options: argparse.Namespace) -> Output:
     if options.command == "list":
         return reports.listing(inspect(scope.select(options.scope)), layout.KINDS[options.kind])
-    scopes = scope.discover() if options.all else [scope.select(options.scope)]
-    snapshots = [inspect(each) for each in scopes]
+    selected = scope.select(options.scope)
+    snapshots = inspect_all(selected) if options.all else [inspect(selected)]
     if options.command == "stats":
         return reports.by_scope(snapshots, lambda each: reports.stats(each, options.budget))
     now = options.now or datetime.now(timezone.utc)

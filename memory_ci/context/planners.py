@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from . import findings, layout, manifest, markdown
 from .agents import AGENTS
-from .checks import why_unusable
+from .checks import links, why_unusable
 from .disk import File, Obstacle
 from .layout import CURRENT, MANIFEST
 from .plan import Conflict, Note, Step, Write
@@ -54,7 +54,7 @@ def archive(snapshot: Snapshot, file: str) -> Iterator[Step]:
         yield Write(file, None, current.data, "the current state, unchanged", current.mode)
         if (fresh := layout.DOCUMENTS[CURRENT].encode()) != current.data:
             yield Write(CURRENT, current.data, fresh, "start afresh")
-        yield from _displaced_links(current.data, file)
+        yield from _displaced_references(snapshot, current.data, file)
 
 
 def _conflict(snapshot: Snapshot, file: str) -> Conflict | None:
@@ -67,12 +67,20 @@ def _conflict(snapshot: Snapshot, file: str) -> Conflict | None:
     return Conflict(file, f"{why}; nothing is ever overwritten")
 
 
-def _displaced_links(document: bytes, file: str) -> Iterator[Note]:
-    for link in markdown.outline(document).links:
-        old, new = (
-            posixpath.normpath(posixpath.join(kind.folder, link.path or "/"))
-            for kind in (layout.STATE, layout.HISTORY)
-        )
-        if old != new:
+def _displaced_references(snapshot: Snapshot, document: bytes, file: str) -> Iterator[Note]:
+    outline = markdown.outline(document)
+    references = [("links to", path, link.line) for link, path in links.local_links(outline)]
+    # A backticked name has other places to be found in, so only one that was found here moves.
+    references += (
+        ("names", span.text, span.line)
+        for span in links.named_documents(outline)
+        if _resolved(layout.STATE, span.text) in snapshot.documents
+    )
+    for verb, path, line in references:
+        if (old := _resolved(layout.STATE, path)) != _resolved(layout.HISTORY, path):
             mended = posixpath.relpath(old, layout.HISTORY.folder)
-            yield Note(file, f"links to {link.path} on line {link.line}; make that {mended}")
+            yield Note(file, f"{verb} {path} on line {line}; make that {mended}")
+
+
+def _resolved(kind: layout.Kind, path: str) -> str:
+    return posixpath.normpath(posixpath.join(kind.folder, path))

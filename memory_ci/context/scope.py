@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -63,24 +64,24 @@ def select(directory: str | None) -> Scope:
     return Scope(root, folder)
 
 
-def discover() -> list[Scope]:
-    """Each scope that has a `.context`. With none, the root, so that its absence is reported."""
-    top = select(None)
-    found = []
+def discover(top: Scope, names: Container[str]) -> list[Scope]:
+    """Each scope, from `top` down, that holds one of `names`."""
+    found = set()
     ahead = [top]
     while ahead:
         scope = ahead.pop()
         with os.scandir(scope.path) as entries:
             for entry in entries:
-                if entry.name == CONTEXT:
-                    found.append(scope)
-                elif entry.is_dir(follow_symlinks=False) and _may_hold_scopes(Path(entry)):
+                if entry.name in names:
+                    found.add(scope)
+                if entry.is_dir(follow_symlinks=False) and _may_hold_scopes(Path(entry)):
                     ahead.append(Scope(scope.root, scope.folder / entry.name))
-    return sorted(found, key=lambda scope: scope.folder.parts) or [top]
+    return sorted(found, key=lambda scope: scope.folder.parts)
 
 
 def _may_hold_scopes(path: Path) -> bool:
-    return not (path.name == ".git" or path.name in DEPENDENCY_FOLDERS or _is_repository(path))
+    is_excluded = path.name in _NEVER_A_SCOPE or path.name in DEPENDENCY_FOLDERS
+    return not (is_excluded or _is_repository(path))
 
 
 def _is_repository(path: Path) -> bool:

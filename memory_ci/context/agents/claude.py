@@ -10,13 +10,19 @@ from ..snapshot import Snapshot
 from . import bootstrap
 from .managed import ManagedFile
 
+_OTHER_FILE = ".claude/CLAUDE.md"  # Claude Code reads this one too. It is never written to.
+
 
 class _Claude(ManagedFile):
     def without_block(self, snapshot: Snapshot) -> str | None:
         entry = snapshot.entries[self.file]
         if isinstance(entry, Obstacle) and entry.leads_to == snapshot.scope.path / bootstrap.FILE:
             return f"is a symlink to {bootstrap.FILE}"
-        return f"already imports {bootstrap.FILE}" if _imports(entry, bootstrap.FILE) else None
+        if _imports(entry, bootstrap.FILE):
+            return f"already imports {bootstrap.FILE}"
+        if _imports(snapshot.entries[_OTHER_FILE], f"../{bootstrap.FILE}"):
+            return f"needs no block, as {_OTHER_FILE} imports {bootstrap.FILE}"
+        return None
 
     def vet(self, snapshot: Snapshot) -> None:
         if _imports(snapshot.entries[bootstrap.FILE], self.file):
@@ -34,7 +40,7 @@ def _imports(entry: Entry, file: str) -> bool:
 
 CLAUDE = _Claude(
     name="Claude",
-    files=("CLAUDE.md", ".claude"),
+    files=("CLAUDE.md", ".claude", _OTHER_FILE),
     body=f"@{bootstrap.FILE}\n",
     purpose=f"the import of {bootstrap.FILE}",
     missing=Code("CLAUDE001", "warning", "agents"),

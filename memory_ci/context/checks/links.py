@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from memory_ci.probe import Outline
+from memory_ci.probe import CodeSpan, Link, Outline
 
 from .. import disk, findings, markdown
 from ..findings import Finding
@@ -43,21 +43,33 @@ def _broken(
     scope: Scope, file: str, outline: Outline, exists: Callable[[str], bool]
 ) -> Iterator[tuple[int, str]]:
     here = posixpath.dirname(scope.from_root(file))
-    for link in outline.links:
-        if not link.path or _TEMPLATE.search(link.path):
-            continue
+    for link, path in local_links(outline):
         # A leading slash means the repository's root.
-        if not exists(posixpath.join(here, link.path).lstrip("/")):
+        if not exists(posixpath.join(here, path).lstrip("/")):
             yield link.line, f"links to {link.destination}, which is not in the repository"
 
     bases = (here, str(scope.folder), scope.from_root(CONTEXT), "")
-    for span in outline.code_spans:
+    for span in named_documents(outline):
         name = span.text
-        if not name.endswith(".md") or _NOT_A_PATH.search(name):
-            continue
-        is_label = any(
-            link.line == span.line and posixpath.basename(name) in (link.path or link.destination)
-            for link in outline.links
-        )
-        if not is_label and not any(exists(posixpath.join(base, name)) for base in bases):
+        if not any(exists(posixpath.join(base, name)) for base in bases):
             yield span.line, f"names `{name}`, which is not found; mend it, or drop the backticks"
+
+
+def local_links(outline: Outline) -> Iterator[tuple[Link, str]]:
+    """Each link into the repository, with its path."""
+    for link in outline.links:
+        if link.path and not _TEMPLATE.search(link.path):
+            yield link, link.path
+
+
+def named_documents(outline: Outline) -> Iterator[CodeSpan]:
+    """Each backticked path of a Markdown file, unless it only labels a link to that file."""
+    labels = {
+        (line, posixpath.basename(link.path or re.split("[?#]", link.destination)[0]))
+        for link in outline.links
+        for line in (link.line, link.line + 1)  # A label may be wrapped.
+    }
+    for span in outline.code_spans:
+        is_path = span.text.endswith(".md") and not _NOT_A_PATH.search(span.text)
+        if is_path and (span.line, posixpath.basename(span.text)) not in labels:
+            yield span

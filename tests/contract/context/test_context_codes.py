@@ -285,6 +285,29 @@ def test_an_empty_or_partial_context_is_ours_and_is_completed(context, files):
     assert all(context.read(file) == text for file, text in files.items() if text is not None)
 
 
+def test_an_editors_leavings_do_not_make_the_context_someone_elses(sound):
+    names = (".index.md.swp", "index.md~", "#index.md#", "._index.md", "manifest.json.orig")
+    sound.write({f".context/{name}": "" for name in names} | {".context/.#index.md": Link("lock")})
+    assert sound.codes() == []
+    sound.write({".context/notes.md~": ""})
+    assert sound.codes() == ["CTX003"]
+
+
+def test_a_slip_in_adding_the_protocol_is_named(sound):
+    sound.write({".context/notes.md": ""})
+    assert "JSON" not in sound.run("check").stdout
+    sound.edit(MANIFEST, "{", '{"protocol": "repository-context"')
+    [finding] = sound.findings()
+    assert (finding["code"], "is not valid JSON" in finding["message"]) == ("CTX003", True)
+
+
+def test_the_import_may_be_in_claudes_own_folder(sound):
+    sound.write({"CLAUDE.md": None, ".claude/CLAUDE.md": "@../AGENTS.md\n"})
+    assert (sound.codes(), sound.unchanged_by("init").exit_code) == ([], 0)
+    sound.write({".claude/CLAUDE.md": "@AGENTS.md\n"})
+    assert sound.codes() == ["CLAUDE001"]
+
+
 def test_claude_is_asked_for_only_where_it_is_used(sound):
     sound.write({"CLAUDE.md": None})
     assert sound.codes() == []

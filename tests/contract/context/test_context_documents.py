@@ -82,6 +82,15 @@ def test_archive_names_the_links_that_the_move_breaks(sound):
     assert note["message"].endswith("links to plan.md on line 2; make that ../state/plan.md")
 
 
+def test_archive_names_the_backticked_paths_that_the_move_breaks(sound):
+    text = "`AGENTS.md` `state/plan.md` `../index.md` [a]({{url}})\n`plan.md`\n"
+    sound.write({STATE: text, ".context/state/plan.md": ""})
+    [note] = sound.run("archive", "q1", "--json").json["notes"]
+    assert note["message"].endswith("names plan.md on line 2; make that ../state/plan.md")
+    sound.edit(".context/history/q1.md", "`plan.md`", "`../state/plan.md`")
+    assert sound.codes() == ["STATE002"]
+
+
 def test_archive_needs_a_state(sound):
     sound.write({STATE: None})
     run = sound.unchanged_by("archive", "q1")

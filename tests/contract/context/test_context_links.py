@@ -40,6 +40,8 @@ def lines_at_fault(sound, text):
         "[a](a%00b.md)",
         "[`beside.md`](absent/beside.md)",
         "`absent.md`",
+        "`side.md` and [a](beside.md)",
+        "`absent.md` and [a](https://example.org/?from=absent.md)",
         "`docs/absent.md`",
         "`.github/absent.md`",
         "`truth/Architecture.md`",
@@ -67,6 +69,7 @@ def test_a_reference_that_leads_nowhere_is_reported_once(sound, text):
         "`cat absent.md` `https://example.org/a.md` `~/.claude/CLAUDE.md` `/etc/a.md` `@absent.md`",
         "`src/absent.c` `absent/`",
         "[`CHANGES.md`](https://example.org/CHANGES.md) [`café.md`](/docs/caf%C3%A9.md)",
+        "[their\n`CHANGES.md`](https://example.org/CHANGES.md#v2)",
     ],
     ids=ascii,
 )

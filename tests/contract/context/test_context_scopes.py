@@ -1,9 +1,11 @@
 """Nested contexts: `--scope` and `--all`."""
 
+import shutil
 from datetime import datetime, timezone
+from pathlib import Path
 
 import pytest
-from contexts import INDEX, MANIFEST, STATE
+from contexts import INDEX, MANIFEST, START, STATE
 
 from repositories import Link, Repository
 
@@ -74,6 +76,20 @@ def test_all_needs_some_context_but_not_the_roots(context):
     context.write({"api/main.c": ""})
     context.run("init", "--scope", "api")
     assert context.codes("--all") == ["STATE002"]
+
+
+@pytest.mark.parametrize("folder", [".", API])
+def test_all_reports_a_deleted_context_while_a_block_points_to_it(nested, folder):
+    shutil.rmtree(nested.path / folder / ".context")
+    [finding] = nested.findings("--all")
+    assert (finding["code"], finding["file"]) == ("CTX001", str(Path(folder, ".context")))
+    assert nested.run("remove", "--scope", folder).exit_code == 0
+    assert nested.codes("--all") == []
+
+
+def test_all_passes_over_instructions_that_have_no_block(sound):
+    sound.write({"a/AGENTS.md": f"```\n{START}\n```\n", "b/CLAUDE.md": Link("../AGENTS.md")})
+    assert sound.codes("--all") == []
 
 
 @pytest.mark.parametrize(
