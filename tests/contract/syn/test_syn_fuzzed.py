@@ -1,0 +1,20 @@
+"""Inputs that broke a property of a fuzz target, each made as small as it can be."""
+
+import json
+
+import pytest
+from results import note
+
+
+@pytest.mark.parametrize(
+    "written", ["0000-01-01+01:00", "9999-12-31T24:00", "9999-12-31T23:00-05:00"]
+)
+def test_a_fact_at_the_edge_of_the_calendar_holds_from_the_date_shown(syn, repository, written):
+    def listed(*flags):
+        run = syn(repository, "facts", "--json", *flags)
+        assert run.returncode == 0, run.stderr
+        return json.loads(run.stdout)["facts"]
+
+    repository.write({"a.md": note(key="port", value=80, valid_from=written)})
+    [fact] = listed()
+    assert listed(f"--as-of={fact['valid_from']}") == [fact]
