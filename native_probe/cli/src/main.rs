@@ -18,6 +18,10 @@ use arguments::Context;
 use commands::Command;
 use failure::{Exit, Failure};
 
+/// Parsing makes many small allocations, and with the system's allocator they take a fifth of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Verifies the memory that coding agents keep in a repository. Offline and deterministic.
 #[derive(Parser)]
 #[command(name = "syn", version)]

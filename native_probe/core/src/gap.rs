@@ -44,7 +44,7 @@ gaps! {
     EXCLUDED = "excluded", Counted, "documents that the policy excludes";
     IGNORED = "ignored", Counted, "findings that the policy ignores";
     FOREIGN_LINK = "foreign-link", Counted, "links that leave the workspace, or enter a submodule or dependency folder";
-    TEMPLATE_LINK = "template-link", Counted, "links to nothing that are placeholders, or stand in a template";
+    TEMPLATE_LINK = "template-link", Counted, "links to nothing that are placeholders or examples, or stand in a template or test data";
     FOREIGN_IMPORT = "foreign-import", Counted, "imports of files that are not documents, or lie outside the workspace";
     FOREIGN_SYMLINK = "foreign-symlink", Counted, "symlinks that lead to no document or folder in the workspace";
 }

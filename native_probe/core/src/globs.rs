@@ -68,7 +68,7 @@ impl Globs {
             Case::Respected => self.literals.contains(path.as_str()),
             Case::Ignored => self.literals.contains(&path.as_str().to_ascii_lowercase()),
         };
-        is_literal || self.patterns.is_match(path.as_str())
+        is_literal || (!self.patterns.is_empty() && self.patterns.is_match(path.as_str()))
     }
 }
 

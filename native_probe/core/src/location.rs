@@ -228,6 +228,15 @@ pub(crate) fn is_template(path: &RepoPath) -> bool {
         || (path.folders().any(is_folder) && !is_memory_file(path))
 }
 
+/// Whether a document is a test's input, whose links need lead nowhere.
+pub(crate) fn is_fixture(path: &RepoPath) -> bool {
+    const FOLDERS: &[&str] =
+        &["test", "tests", "testdata", "fixtures", "__fixtures__", "__snapshots__"];
+    path.folders().any(|folder| FOLDERS.contains(&folder))
+        && kind(path).is_none()
+        && !is_named(path, &["README.md"])
+}
+
 fn is_memory_file(path: &RepoPath) -> bool {
     is_named(path, &["AGENTS.md", "CLAUDE.md", "GEMINI.md"])
 }

@@ -149,6 +149,8 @@ def test_memory_that_takes_a_name_that_is_not_read(diff):
     linked = {"CLAUDE.md": Link("rules.txt"), "rules.txt": ""}
     assert codes(diff({"CLAUDE.md": ""}, linked)) == ["coverage-lost"]
     assert codes(diff(linked, {})) == []
+    excluded = {"CLAUDE.md": Link("old.md"), "old.md": ""}
+    assert codes(diff({}, excluded, "--exclude", "old.md")) == ["coverage-lost"]
 
 
 def package(*scripts):
@@ -222,3 +224,7 @@ def test_notes_for_the_reviewer_never_deny(diff, added, expected):
 def test_a_managed_block_that_changes(diff):
     result = diff({"AGENTS.md": BLOCK.format("this")}, {"AGENTS.md": BLOCK.format("that")})
     assert messages(result) == ['a changed managed block: "<!-- tool:start -->"']
+
+
+def test_an_import_that_comes_to_life(diff):
+    assert messages(diff({"CLAUDE.md": "@a.md"}, {"a.md": ""})) == ['a new import: "a.md"']

@@ -162,3 +162,15 @@ def test_rules_may_point_at_each_other_and_link_from_the_project(verify):
 @pytest.mark.parametrize("path", ["app/templates/CLAUDE.md", "adr/0003-use-a-template-engine.md"])
 def test_the_word_template_does_not_make_one(verify, path):
     assert codes(verify({path: "[a](gone.md)"})) == ["broken-link"]
+
+
+def test_what_only_a_command_points_at_is_not_expanded(verify):
+    files = {"kit/plan.md": "See @kit/check.md, please.", "kit/check.md": ""}
+    assert codes(verify(files | {".claude/commands/a.md": "@kit/plan.md"})) == []
+    assert codes(verify({"CLAUDE.md": "@kit/plan.md"})) == ["broken-import"]
+
+
+def test_examples_and_test_data_may_link_to_nothing(verify):
+    link = "[a](gone.md)"
+    files = {"a.md": f"- Example: {link}", "tests/a.md": link, "tests/AGENTS.md": link}
+    assert places(verify(files)) == [("broken-link", "tests/AGENTS.md", 1)]

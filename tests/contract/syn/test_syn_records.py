@@ -56,6 +56,7 @@ def test_an_old_duplicate_stays_old_when_a_rename_changes_which_one_is_reported(
         ),
         ({"a.md": note(supersedes="b"), "b.md": note(superseded_by="a")}, []),
         ({"a.md": "## ADR-1\n\n## ADR-2\n\nSupersedes ADR-1\n"}, []),
+        ({"a.md": "# ADR-2 New\n\n- supersedes `ADR-2-old.md`\n"}, ["dangling-supersession"]),
         ({"a.md": rows("f1|2029||f9")}, ["dangling-supersession"]),
         ({"adr/1-a.md": "## Status\n\nSuperseded by ADR-0009\n"}, ["dangling-supersession"]),
         ({"a.md": note(supersedes="none", superseded_by="https://example.org/b")}, []),

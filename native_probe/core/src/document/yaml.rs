@@ -35,7 +35,14 @@ const MAX_ALIAS_LENGTH: usize = 256;
 
 /// Parses `source`, whose first line is line `first_line` of its document.
 pub fn parse(source: &str, first_line: u32) -> Result<Mapping, Invalid> {
-    let line_at = |line: usize| first_line + line.saturating_sub(1) as u32;
+    // YAML also starts a line after a lone CR, where the document does not.
+    let breaks = (2..).zip(source.bytes().filter(|byte| matches!(byte, b'\r' | b'\n')));
+    let false_starts: Vec<usize> =
+        breaks.filter(|&(_, byte)| byte == b'\r').map(|(line, _)| line).collect();
+    let line_at = |line: usize| {
+        let surplus = false_starts.partition_point(|&start| start <= line);
+        first_line + line.saturating_sub(1 + surplus) as u32
+    };
     let mut reader = Reader::default();
     let mut anchors: HashMap<usize, String> = HashMap::new();
     for event in Parser::new_from_str(source) {

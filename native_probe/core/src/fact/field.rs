@@ -64,6 +64,11 @@ pub fn normalise(name: &str) -> String {
         .strip_suffix(')')
         .and_then(|name| name.rsplit_once('('))
         .map_or(name, |(bare, _)| bare);
+    if bare.is_ascii() {
+        let mut name = bare.to_ascii_lowercase();
+        name.retain(|c| c.is_ascii_alphanumeric());
+        return name;
+    }
     bare.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

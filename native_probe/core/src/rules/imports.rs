@@ -1,8 +1,8 @@
 //! INV-6: whatever an instruction file imports is loaded.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Rule, Run, Subject};
 use crate::document::Document;
@@ -59,16 +59,24 @@ struct Import<'a> {
 fn run(subject: &Subject) -> Outcome {
     let memory = subject.memory;
     let (mut outcome, mut imports) = (Outcome::default(), Vec::new());
-    for from in memory.instructions(&subject.scope.kinds) {
+    // Memory files are expanded, and so is what they import. Rules, commands and skills only point
+    // the agent at a file, which it finds more loosely and which may well point back.
+    let instructions = memory.instructions(&subject.scope.kinds);
+    let has_mentions = instructions.iter().any(|document| !document.body.mentions.is_empty());
+    let mut roots = if has_mentions { memory.named_files() } else { BTreeMap::new() };
+    roots.retain(|path, kind| *kind == Kind::Instruction && location::project_of(path).is_none());
+    let expanded: HashSet<&RepoPath> =
+        memory.instructions(&roots).into_iter().map(|document| &document.path).collect();
+    for from in instructions {
+        let is_expanded = expanded.contains(&from.path);
         for mention in &from.body.mentions {
             match memory.import_target(from, mention) {
-                // Such a file only points the agent at another, which may well point back.
-                Target::File(_) if location::project_of(&from.path).is_some() => {}
                 Target::File(file) => {
-                    imports.extend(memory.document(&file).map(|to| Import { from, mention, to }))
+                    let to = memory.document(&file).filter(|_| is_expanded);
+                    imports.extend(to.map(|to| Import { from, mention, to }));
                 }
                 target if subject.scope.covers(&from.path) => {
-                    outcome.findings.extend(broken(subject, from, mention, &target));
+                    outcome.findings.extend(broken(subject, from, mention, &target, is_expanded));
                 }
                 _ => {}
             }
@@ -89,7 +97,7 @@ fn run(subject: &Subject) -> Outcome {
             },
         ));
     }
-    for import in too_deep(subject, &imports).into_iter().filter(in_scope) {
+    for import in too_deep(subject, roots.keys(), &imports).into_iter().filter(in_scope) {
         let why = "is too many imports deep to be loaded";
         outcome.report(at(&BROKEN_IMPORT, import.from, import.mention, why));
     }
@@ -108,14 +116,13 @@ fn broken(
     document: &Document,
     mention: &Mention,
     target: &Target,
+    is_expanded: bool,
 ) -> Option<Finding> {
     let fault = |why: &str| Some(at(&BROKEN_IMPORT, document, mention, why));
     // Chinese and Japanese put no space after their punctuation.
     let word = mention.path().split(|c: char| !c.is_ascii() && is_punctuation(c)).next();
     let bare = word.unwrap_or_default().trim_end_matches(is_punctuation);
     let is_relative = bare.starts_with("./") || bare.starts_with("../");
-    // Rules, commands and skills only point the agent at a file. Memory files are expanded.
-    let is_expanded = location::project_of(&document.path).is_none();
     match (target, subject.memory.import(document, bare)) {
         (Target::Outside | Target::Unlisted(_), _) => None,
         // A personal file is kept out of Git.
@@ -143,21 +150,20 @@ fn broken(
 }
 
 /// The imports at which every agent has given up.
-fn too_deep<'a>(subject: &Subject, imports: &'a [Import]) -> Vec<&'a Import<'a>> {
-    if imports.len() <= CLAUDE_HOPS {
-        return Vec::new();
-    }
+fn too_deep<'a, 'r>(
+    subject: &Subject,
+    roots: impl Iterator<Item = &'r RepoPath>,
+    imports: &'a [Import],
+) -> Vec<&'a Import<'a>> {
     let mut outgoing: HashMap<&RepoPath, Vec<&Import>> = HashMap::default();
     imports.iter().for_each(|import| outgoing.entry(&import.from.path).or_default().push(import));
-    let named = subject.memory.named_files();
-    let roots =
-        named.iter().filter(|(_, kind)| **kind == Kind::Instruction).filter_map(|(path, _)| {
-            let is_gemini = location::is_named(path, &["GEMINI.md", "QWEN.md"]);
-            Some((
-                &subject.memory.opened(path)?.path,
-                if is_gemini { GEMINI_HOPS } else { CLAUDE_HOPS },
-            ))
-        });
+    let roots = roots.filter_map(|path| {
+        let is_gemini = location::is_named(path, &["GEMINI.md", "QWEN.md"]);
+        Some((
+            &subject.memory.opened(path)?.path,
+            if is_gemini { GEMINI_HOPS } else { CLAUDE_HOPS },
+        ))
+    });
     let (mut waiting, mut hops_left): (VecDeque<_>, HashMap<_, _>) =
         (roots.collect(), HashMap::default());
     while let Some((path, hops)) = waiting.pop_front() {

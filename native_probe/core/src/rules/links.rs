@@ -257,7 +257,15 @@ impl Checker<'_, '_> {
         if is_obsidian && self.is_commented_out(&finding) {
             return;
         }
-        if destination::is_blank(name) || location::is_template(&self.document.path) {
+        let (path, line) =
+            (&self.document.path, self.document.text.line(finding.place.line.unwrap_or_default()));
+        let opening = line.trim_start_matches([' ', '-', '*', '>']).get(..8).unwrap_or_default();
+        let is_example = opening.eq_ignore_ascii_case("example:");
+        if is_example
+            || destination::is_blank(name)
+            || location::is_template(path)
+            || location::is_fixture(path)
+        {
             self.outcome.leave_out(&gap::TEMPLATE_LINK, 1);
         } else {
             self.outcome.report(finding);

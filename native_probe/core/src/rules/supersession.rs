@@ -39,6 +39,9 @@ static UNMARKED_SUPERSESSION: Code = Code::warn(
     "Set its status to superseded, and name its successor.",
 );
 
+/// `ADR-3` and `ADR-3: Title` name a number. `ADR-3-title` names a file.
+const NAME_GOES_ON: [char; 3] = ['-', '_', '.'];
+
 /// A note, or the fact at a position in a note.
 #[derive(Clone, Copy)]
 struct Record<'a> {
@@ -168,7 +171,8 @@ fn is_section<'a>(
     let numbers = known
         .entry(&document.path)
         .or_insert_with(|| headings.filter_map(|heading| number(&heading.text)).collect());
-    number(name).is_some_and(|number| numbers.contains(&number))
+    record::number(name)
+        .is_some_and(|(number, rest)| !rest.starts_with(NAME_GOES_ON) && numbers.contains(&number))
 }
 
 fn is_name(name: &str) -> bool {
@@ -221,8 +225,7 @@ impl<'a, 'b> Names<'a, 'b> {
         let note = |document| Record { document, fact: None };
         let by_id = [Some(path.as_str()), None]
             .map(|within| self.by_id.get(&(within, comparable(name))).copied());
-        // `ADR-3` and `ADR-3: Title` name a number. `ADR-3-title` names a file.
-        let number = record::number(name).filter(|(_, rest)| !rest.starts_with(['-', '_', '.']));
+        let number = record::number(name).filter(|(_, rest)| !rest.starts_with(NAME_GOES_ON));
         let by_number = [Some(path.parent()), None]
             .map(|within| self.by_number.get(&(within, number.clone()?.0)).copied().map(note));
         let by_name = self.subject.notes.find(path, name).map(note);

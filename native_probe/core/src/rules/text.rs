@@ -72,7 +72,9 @@ fn run(subject: &Subject) -> Outcome {
 
 fn conflict_markers(document: &Document, outcome: &mut Outcome) {
     let text = &document.text;
-    if !text.as_str().contains("<<<<<<<") {
+    if memchr::memchr(b'<', text.as_str().as_bytes()).is_none()
+        || !text.as_str().contains("<<<<<<<")
+    {
         return;
     }
     let is_fenced = |line| document.body.outline.in_code_block(text.start_of(line));

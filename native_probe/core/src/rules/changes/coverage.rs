@@ -67,7 +67,10 @@ fn disguised(change: &Comparison) -> Vec<Finding> {
 /// Symlinks in a memory location that now lead an agent to something that is not checked.
 fn links(change: &Comparison) -> Vec<Finding> {
     let is_blind = |memory: &Memory, link: &RepoPath| match memory.tree.resolve("", link) {
-        Target::File(file) => location::is_document(link) && !location::is_document(&file),
+        Target::File(file) => {
+            location::is_document(link)
+                && (!location::is_document(&file) || change.head.scope.excludes(&file))
+        }
         Target::Unlisted(_) => true,
         _ => false,
     };

@@ -1,6 +1,6 @@
 //! CHG-5: points a reviewer to the changes in instructions that are easy to read past.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Comparison, unmatched};
 use crate::document::Document;
@@ -31,7 +31,7 @@ const INTERPRETERS: &[&str] =
 type Item<'a> = (u32, &'a str);
 type Finder = for<'a> fn(&Memory, &'a Document) -> Vec<Item<'a>>;
 
-const WATCHED: [(&str, Finder); 5] = [
+static WATCHED: [(&str, Finder); 5] = [
     ("a new import", imports),
     ("a new HTML comment", comments),
     ("a new URL", urls),
@@ -41,20 +41,18 @@ const WATCHED: [(&str, Finder); 5] = [
 
 fn run(change: &Comparison) -> Outcome {
     let (base, head) = (change.base, change.head);
-    let instructions: HashSet<_> = head
-        .memory
-        .instructions(&head.scope.kinds)
-        .into_iter()
-        .map(|document| &document.path)
-        .collect();
-    let changed = change
-        .arrivals
-        .iter()
-        .filter(|(new, _)| instructions.contains(&new.path) && head.scope.covers(&new.path));
+    let earlier: HashMap<_, _> =
+        change.arrivals.iter().map(|&(new, old)| (&new.path, old)).collect();
+    let instructions = head.memory.instructions(&head.scope.kinds).into_iter();
+    let watched = instructions.filter(|new| head.scope.covers(&new.path)).flat_map(|new| {
+        // A file that is left as it was still gains an import when what it names appears.
+        let same = base.memory.document(&new.path).or(Some(new));
+        let (old, watched) =
+            earlier.get(&new.path).map_or((same, &WATCHED[..1]), |&old| (old, &WATCHED[..]));
+        watched.iter().map(move |&(what, find)| (new, old, what, find))
+    });
     let mut outcome = Outcome::default();
-    for (&(new, old), (what, find)) in
-        changed.flat_map(|pair| WATCHED.map(|watched| (pair, watched)))
-    {
+    for (new, old, what, find) in watched {
         let before = old.map(|old| find(base.memory, old)).unwrap_or_default();
         let gained = unmatched(find(head.memory, new), before, |(_, text)| {
             text.split_whitespace().collect::<String>()
