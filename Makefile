@@ -31,6 +31,8 @@ run: export RUN_REPO := $(value REPO)
 run: export RUN_BASE := $(value BASE)
 conformance: export RUN_VECTORS := $(value VECTORS)
 test-oldest: export RUN_ARTIFACTS := $(value ARTIFACTS)
+release reproduce: export RUN_BUILDER := $(value BUILDER)
+WITH_BUILDER := $(if $(value BUILDER),--builder="$$RUN_BUILDER")
 PREBUILT := $(if $(value ARTIFACTS),--syn "$$RUN_ARTIFACTS/bin/syn" --probe "$$RUN_ARTIFACTS"/lib/*)
 
 # Every target shares .venv and Cargo's target directory.
@@ -64,6 +66,7 @@ test-oldest: needs-test-oldest tools ## Run the contract gate on Python 3.10 and
 	$(OLDEST_VENV)/bin/python $(CONTRACTS) $(PREBUILT)
 	$(OLDEST_VENV)/bin/python -m pytest tests/toolchain/test_contract_gate.py
 
+# Clippy links nothing, so libFuzzer, which would need a C++ compiler, is not built.
 lint: needs-lint tools ## Check formatting, lints and types
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -71,6 +74,8 @@ lint: needs-lint tools ## Check formatting, lints and types
 	cargo fmt $(WORKSPACE) --all --check
 	cargo fmt --manifest-path $(FUZZ)/Cargo.toml --check
 	cargo clippy $(WORKSPACE) --workspace --all-targets --locked -- --deny warnings
+	CUSTOM_LIBFUZZER_PATH=libunused.a cargo clippy --manifest-path $(FUZZ)/Cargo.toml \
+		--target-dir native_probe/target --all-targets --locked -- --deny warnings
 
 lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files and the shell scripts
 	actionlint .github/workflows/*.yml
@@ -92,10 +97,10 @@ nix-verify: needs-nix-verify tools ## Build and run the flake in Nix's sandbox, 
 	$(BIN)/python -m pytest $(NIX_TESTS)
 
 release: needs-release tools ## Write dist/ from a clean work tree; BUILDER=nixpkgs or host
-	@$(PINNED) release $(if $(BUILDER),--builder=$(BUILDER))
+	@$(PINNED) release $(WITH_BUILDER)
 
 reproduce: needs-reproduce tools ## Build twice with Nix and twice with Cargo, and compare
-	@$(PINNED) reproduce $(if $(BUILDER),--builder=$(BUILDER))
+	@$(PINNED) reproduce $(WITH_BUILDER)
 
 conformance: needs-vectors install ## Hold the product to the public conformance data in VECTORS=dir
 	$(BIN)/python scripts/conformance.py "$$RUN_VECTORS"

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from memory_ci.errors import CommandError, UsageError
+from memory_ci.gate.arguments import Parser
 from memory_ci.gate.files import explain, read_regular
 from memory_ci.gate.reasons import ExitCode
 from memory_ci.gate.shapes import ShapeError
@@ -43,6 +44,9 @@ def main(argv: list[str]) -> int:
     print(f"Builder:  {described.builder}")
     if unchecked := len(described.subjects) - len({line for _, line in results}):
         print(f"Not checked: {unchecked} of the manifest's {len(described.subjects)} files")
+    known = {*described.subjects, path.name, f"{path.name}.sig"}
+    if not options.files and (others := {file.name for file in path.parent.iterdir()} - known):
+        print(f"Not checked: {len(others)} beside the manifest that it does not name")
     if signer is None:
         print(f"\nNo signature was checked. {_NOTICE}")
         print("Give --allowed-signers, or build the revision yourself and compare.")
@@ -53,15 +57,12 @@ def main(argv: list[str]) -> int:
 
 
 def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser(
-        prog="memory-ci release", description="Work with releases.", allow_abbrev=False
-    )
+    root = Parser(prog="memory-ci release", description="Work with releases.")
     verify = root.add_subparsers(dest="command", required=True).add_parser(
         "verify",
         help="check files against a release's manifest",
         description="Check files against a release's manifest, and the manifest's SSH signature.",
         epilog=_NOTICE,
-        allow_abbrev=False,
     )
     add = verify.add_argument
     add("manifest", type=_path, metavar="MANIFEST", help=f"{manifest.FILE_NAME}, or its folder")

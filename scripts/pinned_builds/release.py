@@ -29,7 +29,8 @@ def release(builder: str | None, scratch: Path) -> None:
         copy = staged / f"{artifact.stem}-{system}{artifact.suffix}"
         shutil.copyfile(artifact, copy)
         copy.chmod(0o755)
-    _write_sdist(project, staged, int(run("git", "log", "-1", "--format=%ct", revision)))
+    time = run("git", "log", "-1", "--no-show-signature", "--format=%ct", revision)
+    _write_sdist(project, staged, int(time))
     sums = "".join(f"{digest}  {name}\n" for name, digest in _digests(staged).items())
     (staged / _SUMS).write_text(sums)
 

@@ -165,3 +165,8 @@ def test_the_manifest_is_read_strictly(verify, old, new, exits, said):
 
 def test_a_missing_manifest_is_a_usage_error(verify):
     assert "manifest.intoto.json" in verify(".", exits=2)
+
+
+def test_a_file_that_the_manifest_does_not_name_is_pointed_out(verify):
+    Path("dist/install.sh").write_text("")
+    assert "Not checked: 1 beside the manifest" in verify("dist", exits=0)

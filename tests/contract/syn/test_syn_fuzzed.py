@@ -3,7 +3,15 @@
 import json
 
 import pytest
-from results import note
+from results import note, places
+
+
+def test_a_lone_carriage_return_in_frontmatter_starts_no_line(verify):
+    result = verify({"a.md": b"---\na: 1\r\r\rvalid_from: 2031\nvalid_to: 2030\n---\n"})
+    assert sorted(places(result)) == [
+        ("control-character", "a.md", 2),
+        ("inverted-validity", "a.md", 2),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -139,9 +139,11 @@ fn broken(
             let has_extension = path.extension().is_some_and(|extension| {
                 EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
             });
-            let is_found = !is_expanded && subject.files.ending_in(bare).is_some();
-            let finding =
-                fault("names no file").filter(|_| (is_relative || has_extension) && !is_found)?;
+            let is_found = || !is_expanded && subject.files.ending_in(bare).is_some();
+            if !(is_relative || has_extension) || is_found() {
+                return None;
+            }
+            let finding = fault("names no file")?;
             let meant = subject.files.meant(document.path.parent(), bare);
             Some(finding.suggesting(meant.map(|meant| format!("@{meant}"))))
         }

@@ -84,13 +84,14 @@ fn imports<'a>(memory: &Memory, document: &'a Document) -> Vec<Item<'a>> {
 fn all_comments(document: &Document) -> Vec<(usize, &str)> {
     let (text, mut end) = (document.text.as_str(), 0);
     let starts = text.match_indices("<!--").filter(|&(at, _)| !document.body.outline.in_code(at));
-    let comments = starts.filter_map(|(at, _)| {
-        (at >= end).then(|| {
+    let mut comments = Vec::new();
+    for (at, _) in starts {
+        if at >= end {
             end = text[at..].find("-->").map_or(text.len(), |close| at + close + 3);
-            (at, &text[at..end])
-        })
-    });
-    comments.collect()
+            comments.push((at, &text[at..end]));
+        }
+    }
+    comments
 }
 
 fn comments<'a>(_: &Memory, document: &'a Document) -> Vec<Item<'a>> {
