@@ -74,7 +74,7 @@ lint: needs-lint tools ## Check formatting, lints and types
 	cargo fmt $(WORKSPACE) --all --check
 	cargo fmt --manifest-path $(FUZZ)/Cargo.toml --check
 	cargo clippy $(WORKSPACE) --workspace --all-targets --locked -- --deny warnings
-	CUSTOM_LIBFUZZER_PATH=libunused.a cargo clippy --manifest-path $(FUZZ)/Cargo.toml \
+	CUSTOM_LIBFUZZER_PATH=./libunused.a cargo clippy --manifest-path $(FUZZ)/Cargo.toml \
 		--target-dir native_probe/target --all-targets --locked -- --deny warnings
 
 lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files and the shell scripts

@@ -191,7 +191,7 @@ GAPS: dict[str, str] = {
     "excluded": "documents that the policy excludes",
     "ignored": "findings that the policy ignores",
     "foreign-link": "links that leave the workspace, or enter a submodule or dependency folder",
-    "template-link": "links to nothing that are placeholders, or stand in a template",
+    "template-link": "links to nothing that are placeholders or examples, or stand in a template or test data",
     "foreign-import": "imports of files that are not documents, or lie outside the workspace",
     "foreign-symlink": "symlinks that lead to no document or folder in the workspace",
 }
