@@ -115,7 +115,10 @@ impl Lock {
             .flatten()
             .filter(|entry| entry.file_name() != PLAN)
         {
-            fs::remove_file(leftover.path()).doing("remove", &leftover.path())?;
+            let (path, is_folder) =
+                (leftover.path(), leftover.file_type().is_ok_and(|kind| kind.is_dir()));
+            if is_folder { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
+                .doing("remove", &path)?;
         }
         fs::remove_dir_all(pending).doing("remove", pending)
     }
