@@ -66,7 +66,7 @@ def main() -> None:
         ),
     )
     if not options.no_scale:
-        scaled = large(SCALE * options.notes, (options.runs + 1) // 2)
+        scaled = large(SCALE * options.notes, max(1, options.runs // 3))
         ratios = "Time ratio | Target | Memory ratio | Target"
         table(
             f"With {SCALE * options.notes:,} | Seconds | Peak MB | {ratios}",
