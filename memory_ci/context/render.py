@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from memory_ci.gate.arguments import printable
+
 from .findings import Finding
 from .plan import Conflict, Plan
 from .scope import Scope
@@ -20,7 +22,7 @@ class Output:
     def show(self, as_json: bool) -> str:
         if as_json:
             return json.dumps({"version": _JSON_VERSION, **self.fields}, indent=2) + "\n"
-        return "".join(f"{_printable(line)}\n" for line in self.lines)
+        return "".join(f"{printable(line)}\n" for line in self.lines)
 
 
 def plan(plan: Plan) -> Output:
@@ -84,8 +86,3 @@ def _located(scope: Scope, file: str, message: str) -> dict[str, object]:
 
 def _place(scope: Scope, item: Finding | Conflict) -> str:
     return scope.from_root(item.file) + ("" if item.line is None else f":{item.line}")
-
-
-def _printable(line: str) -> str:
-    """File names and links come from the repository, and may not send escapes to the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)

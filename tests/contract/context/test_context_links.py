@@ -94,3 +94,8 @@ def test_no_escape_reaches_the_terminal(sound):
     text = sound.run("check").stdout
     assert ".context/truth/\\x1b[2J.md:1 links to \\x9b2J.md" in text
     assert text.replace("\n", "").isprintable()
+
+
+def test_no_command_reaches_a_runner(sound):
+    sound.write({".context/truth/##[group].md": "[a](gone.md)"})
+    assert ".context/truth/##\\[group].md:1 links to gone.md" in sound.run("check").stdout
