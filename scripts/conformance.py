@@ -32,15 +32,11 @@ def load(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def probe() -> Probe:
-    return Probe(os.environ.get("MEMORY_CI_PROBE"))
-
-
 def anchors(vectors: Path) -> Iterator[Case]:
     """All the headings stand in one document, since a repeat's anchor depends on those before."""
     fixtures = load(vectors / "github-slugger/fixtures.json")
     escaped = ("".join(f"&#{ord(c)};" for c in fixture["input"]) for fixture in fixtures)
-    headings = probe().outline("".join(f"# {heading}\n" for heading in escaped)).headings
+    headings = Probe().outline("".join(f"# {heading}\n" for heading in escaped)).headings
     for fixture, heading in zip(fixtures, headings, strict=True):
         yield Case(fixture["name"], heading.anchor, fixture["expected"])
 
@@ -73,7 +69,7 @@ class Rendered(HTMLParser):
 
 
 def commonmark(vectors: Path) -> Iterator[Case]:
-    outline = probe().outline
+    outline = Probe().outline
     for example in load(vectors / "commonmark/spec.json"):
         ours, theirs = outline(example["markdown"]), Rendered(example["html"])
         links = [unquote(link.destination) for link in ours.links]
