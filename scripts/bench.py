@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks import workloads
-from benchmarks.measure import Figures, side_by_side
+from benchmarks.measure import Command, Figures, side_by_side
 from benchmarks.workloads import (
     CHECK,
     FLOOR,
@@ -41,7 +41,7 @@ SHORT_RUNS_PER_RUN = 6
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, default=10_000, help="default: %(default)s")
-    parser.add_argument("--runs", type=int, default=7, help="default: %(default)s")
+    parser.add_argument("--runs", type=int, default=5, help="default: %(default)s")
     parser.add_argument("--no-scale", action="store_true", help="leave out ten times the notes")
     options = parser.parse_args()
     if options.notes < 20 or options.runs < 1:
@@ -52,7 +52,8 @@ def main() -> None:
 
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{options.notes:,} notes; medians of {options.runs} runs; {machine}\n")
-    figures = large(options.notes, options.runs)
+    counts = [options.notes] if options.no_scale else [options.notes, SCALE * options.notes]
+    figures, *scaled = large(counts, options.runs)
     with tempfile.TemporaryDirectory() as folder:
         figures |= side_by_side(workloads.small(Path(folder)), SHORT_RUNS_PER_RUN * options.runs)
     table(
@@ -65,21 +66,27 @@ def main() -> None:
             for name, peer, most in TARGETS
         ),
     )
-    if not options.no_scale:
-        scaled = large(SCALE * options.notes, max(1, options.runs // 3))
+    for larger in scaled:
         ratios = "Time ratio | Target | Memory ratio | Target"
         table(
             f"With {SCALE * options.notes:,} | Seconds | Peak MB | {ratios}",
-            (growth(name, figures[name], own) for name, own in scaled.items()),
+            (growth(name, figures[name], own) for name, own in larger.items()),
         )
 
 
-def large(count: int, runs: int) -> dict[str, Figures]:
+def large(counts: list[int], runs: int) -> list[dict[str, Figures]]:
+    """The figures at each size. The sizes take turns too, since they are compared."""
+    commands: dict[tuple[int, str], Command] = {}
     with tempfile.TemporaryDirectory() as folder:
-        print(f"Writing {count:,} notes and signing as many entries…", file=sys.stderr)
-        commands = workloads.large(Path(folder), count)
+        for count in counts:
+            print(f"Writing {count:,} notes and signing as many entries…", file=sys.stderr)
+            own = workloads.large(Path(folder, str(count)), count)
+            commands |= {(count, name): command for name, command in own.items()}
         print("Measuring…", file=sys.stderr)
-        return side_by_side(commands, runs)
+        figures = side_by_side(commands, runs)
+    return [
+        {name: own for (size, name), own in figures.items() if size == count} for count in counts
+    ]
 
 
 def row(name: str, own: Figures) -> str:

@@ -8,6 +8,9 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+_Name = TypeVar("_Name")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ _PEAK = (
 _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-def side_by_side(commands: Mapping[str, Command], runs: int) -> dict[str, Figures]:
+def side_by_side(commands: Mapping[_Name, Command], runs: int) -> dict[_Name, Figures]:
     """The commands take turns, so a slow spell of the machine falls on all of them.
 
     The run that measures memory comes first and is not timed. It also fills the page cache.
