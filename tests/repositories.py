@@ -8,6 +8,10 @@ from pathlib import Path
 GIT_ENV = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
+    # Else each commit starts a second process.
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "maintenance.auto",
+    "GIT_CONFIG_VALUE_0": "false",
     "GIT_AUTHOR_NAME": "Test",
     "GIT_AUTHOR_EMAIL": "test@example.org",
     "GIT_COMMITTER_NAME": "Test",
@@ -35,7 +39,7 @@ class Repository:
         """A new repository, with one commit if `files` is given."""
         Path(path).mkdir(parents=True, exist_ok=True)
         repository = cls(path)
-        repository.git("init", "--initial-branch=main")
+        repository.git("init", "--initial-branch=main", "--template=")
         if files is not None:
             repository.commit(files)
         return repository

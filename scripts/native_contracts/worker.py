@@ -4,6 +4,7 @@ Every worker collects the whole suite, then runs each test that no other has cla
 load balances itself, and nothing is needed beyond pytest.
 """
 
+import gc
 import hashlib
 import sys
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ class Sharing:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        gc.freeze()  # What was collected stays to the end, and is slow to search for cycles.
         # pytest must know the next test, to keep the fixtures that it shares with this one.
         ours = (item for item in session.items if self._claim(item))
         for item, following in pairwise(chain(ours, [None])):

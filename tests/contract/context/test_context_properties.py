@@ -52,7 +52,6 @@ def performs_its_dry_run(context, command):
 
 
 def test_init_is_foretold_idempotent_and_undone_to_the_byte(context):
-    shutil.rmtree(context.path / ".git/hooks", ignore_errors=True)  # Samples, slow to compare.
     seen = Counter()
 
     @settings(derandomize=True, database=None, deadline=None, max_examples=120)

@@ -15,9 +15,7 @@ from repositories import Repository  # noqa: E402
 @pytest.fixture(scope="session")
 def sound_repository(tmp_path_factory):
     files = {"AGENTS.md": "# Agents\n", "memory/owners.md": SOUND, "src/main.c": "int x;\n"}
-    repository = Repository.create(tmp_path_factory.mktemp("sound"), files)
-    shutil.rmtree(repository.path / ".git/hooks", ignore_errors=True)  # Samples, slow to copy.
-    return repository
+    return Repository.create(tmp_path_factory.mktemp("sound"), files)
 
 
 @pytest.fixture
@@ -48,7 +46,6 @@ def key_pair(keys):
 def founded(tmp_path_factory, syn_path, keys):
     directory = tmp_path_factory.mktemp("founded")
     found(directory, syn_path, keys)
-    shutil.rmtree(directory / "repository/.git/hooks", ignore_errors=True)
     return directory
 
 
