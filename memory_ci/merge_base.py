@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory_ci import POLICY_FILE
 from memory_ci.errors import CommandError, UsageError
-from memory_ci.gate import interrupts, policy, snapshot
+from memory_ci.gate import interrupts, policy, progress, snapshot
 from memory_ci.gate.files import explain, is_within
 from memory_ci.gate.git import GitError, Repository
 from memory_ci.gate.listing import OTHER
@@ -57,8 +57,12 @@ class Comparison:
         """The private directories that hold the base's snapshot and, if a commit, the head's."""
         outside = self.repository.toplevel or self.repository.directory
         with interrupts.holding(lambda: private_directory(outside), shutil.rmtree) as directory:
-            base = self._stage(self.base, directory / "base")
-            yield base, self.head and self._stage(self.head, directory / "head")
+            with progress.shown() as announce:
+                announce("reading the base")
+                base = self._stage(self.base, directory / "base")
+                announce("reading the head")
+                head = self.head and self._stage(self.head, directory / "head")
+            yield base, head
 
     def _stage(self, commit: str | None, directory: Path) -> str:
         try:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime, timezone
 
 from memory_ci.errors import CommandError
+from memory_ci.gate import progress
 from memory_ci.probe import ProbeError
 
 from . import layout, planners, render, reports, scope
@@ -69,7 +70,9 @@ def _outcome(plan: Plan, is_dry: bool) -> str:
 
 
 def _read(options: argparse.Namespace) -> int:
-    output = _report(options)
+    with progress.shown() as announce:
+        announce("reading the context")
+        output = _report(options)
     sys.stdout.write(output.show(options.json))
     return output.exit_code
 

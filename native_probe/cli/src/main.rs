@@ -36,7 +36,8 @@ struct Arguments {
 fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         let at = panic.location().map(ToString::to_string).unwrap_or_default();
-        complain(format_args!("internal error at {at}; nothing was verified. Please report this."));
+        // Not `complain`: the panic may have come while the spinner was held.
+        say(format_args!("internal error at {at}; nothing was verified. Please report this."));
     }));
     let Arguments { context, command } = Arguments::parse();
     signals::watch();
@@ -54,13 +55,17 @@ fn main() -> ExitCode {
 }
 
 fn run(context: &Context, command: &Command) -> Result<Exit, Failure> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut out = io::BufWriter::new(progress::Output::after(command.doing()));
     let exit = command.run(context, &mut out);
     out.flush()?;
     exit
 }
 
-/// Unlike `eprintln!`, this does not panic when stderr is closed.
 fn complain(message: impl std::fmt::Display) {
+    progress::aside(|| say(message));
+}
+
+/// Unlike `eprintln!`, this does not panic when stderr is closed.
+fn say(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "syn: {message}");
 }

@@ -1,35 +1,78 @@
-//! Shows on a terminal that slow work is going on.
+//! Shows on a terminal that a slow command is at work, until it starts to print its result.
 
-use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressDrawTarget};
 
 /// Work that ends sooner shows nothing.
 const PATIENCE: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
 
-/// Runs `work`, which must not print, with a spinner on stderr that is gone when it returns.
-pub fn while_doing<T>(doing: &str, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
+static SPINNER: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn spinner() -> MutexGuard<'static, Option<ProgressBar>> {
+    SPINNER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Standard output, with a spinner on stderr until the first write to it or its drop.
+pub struct Output(io::StdoutLock<'static>);
+
+impl Output {
+    pub fn after(doing: &'static str) -> Self {
+        if io::stderr().is_terminal() {
+            let hidden = ProgressBar::new_spinner();
+            hidden.set_draw_target(ProgressDrawTarget::hidden());
+            *spinner() = Some(hidden);
+            let _ = std::thread::Builder::new().spawn(move || spin(doing));
+        }
+        Self(io::stdout().lock())
     }
-    std::thread::scope(|scope| {
-        // Dropping the sender, even in a panic, ends the spinner.
-        let (_working, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let (start, spinner) = (Instant::now(), ProgressBar::new_spinner());
-            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                if start.elapsed() >= PATIENCE {
-                    spinner.tick();
-                    spinner.set_message(format!("{doing} ({} s)", start.elapsed().as_secs()));
-                }
-            }
-            if start.elapsed() >= PATIENCE {
-                spinner.finish_and_clear();
-            }
-        });
-        work()
-    })
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        end();
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        end();
+    }
+}
+
+/// Keeps the spinner off the terminal while `work` prints to it or reads from it.
+pub fn aside<T>(work: impl FnOnce() -> T) -> T {
+    match &*spinner() {
+        Some(spinner) => spinner.suspend(work),
+        None => work(),
+    }
+}
+
+fn spin(doing: &str) {
+    let start = Instant::now();
+    std::thread::sleep(PATIENCE);
+    let draw = |spinner: &ProgressBar| {
+        if spinner.is_hidden() {
+            spinner.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        spinner.set_message(format!("{doing} ({} s)", start.elapsed().as_secs()));
+        spinner.tick();
+    };
+    while spinner().as_ref().map(draw).is_some() {
+        std::thread::sleep(TICK);
+    }
+}
+
+fn end() {
+    if let Some(spinner) = spinner().take() {
+        spinner.finish_and_clear();
+    }
 }

@@ -1,4 +1,4 @@
-//! Ends the process on a signal as it would have ended anyway, but with no temporary file left.
+//! Ends the process on a signal as it would have ended anyway, but leaves no file or child.
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;

@@ -6,10 +6,12 @@ use std::process::{Command, Stdio};
 
 use syn_core::ledger::signature::{Key, Purpose, Signature};
 use syn_core::printable::escape;
+use syn_workspace::Error;
 use syn_workspace::git::Git;
-use syn_workspace::scratch::Scratch;
+use syn_workspace::scratch::{self, Scratch};
 
 use crate::failure::Failure;
+use crate::progress;
 
 /// How many files one command line names.
 const SIGNED_AT_ONCE: usize = 2000;
@@ -60,19 +62,22 @@ impl SigningKey {
 
     /// A signature of each message, for the price of one passphrase.
     pub fn sign_each(&self, purpose: Purpose, messages: &[&[u8]]) -> Result<Vec<String>, Failure> {
-        let scratch = Scratch::new(&std::env::temp_dir(), "syn-").map_err(cannot_sign)?;
+        let temporary = std::env::temp_dir();
+        let cannot_write =
+            |source| Error::Io { action: "write in", path: temporary.clone(), source };
+        let scratch = Scratch::new(&temporary, "syn-").map_err(cannot_write)?;
         let key = match self {
             Self::File(path) => path.clone(),
             Self::InAgent(key) => {
                 let path = scratch.path().join("key.pub");
-                fs::write(&path, format!("{key}\n")).map_err(cannot_sign)?;
+                fs::write(&path, format!("{key}\n")).map_err(cannot_write)?;
                 path
             }
         };
         let files: Vec<PathBuf> =
             (0..messages.len()).map(|number| scratch.path().join(number.to_string())).collect();
         for (file, message) in files.iter().zip(messages) {
-            fs::write(file, message).map_err(cannot_sign)?;
+            fs::write(file, message).map_err(cannot_write)?;
         }
         files.chunks(SIGNED_AT_ONCE).try_for_each(|files| ssh_keygen(&key, purpose, files))?;
         let signatures = files.iter().zip(messages).map(|(file, message)| {
@@ -93,7 +98,9 @@ impl SigningKey {
 fn ssh_keygen(key: &Path, purpose: Purpose, files: &[PathBuf]) -> Result<(), Failure> {
     let mut command = Command::new("ssh-keygen");
     command.args(["-q", "-Y", "sign", "-n", purpose.namespace(), "-f"]).arg(key).args(files);
-    if command.stdout(Stdio::null()).status().map_err(cannot_sign)?.success() {
+    command.stdout(Stdio::null());
+    let ended = progress::aside(|| scratch::supervise(&mut command, |mut child| child.wait()));
+    if ended.map_err(cannot_sign)?.success() {
         return Ok(());
     }
     Err(Failure::Usage(format!(

@@ -1,5 +1,6 @@
 //! What writers ask of Git. Verification never calls it, and no call here writes or fetches.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
@@ -9,7 +10,7 @@ use std::process::{Command, Stdio};
 use syn_core::path::RepoPath;
 use syn_core::printable::shorten;
 
-use crate::Error;
+use crate::{Error, scratch};
 
 /// How many commits back the earlier text of a document is looked for.
 const MAX_VERSIONS: &str = "--max-count=50";
@@ -44,7 +45,14 @@ impl Git {
             .into_iter()
             .flat_map(|path| [b"./".to_vec(), path.to_bytes(), vec![0]].concat())
             .collect();
-        paths(&self.run("check-ignore", &["--stdin", "-z"], &input).unwrap_or_default())
+        // Given its index, Git would search all of it for each path.
+        let matched = self.run("check-ignore", &["--stdin", "-z", "--no-index"], &input);
+        let mut ignored = paths(&matched.unwrap_or_default());
+        if !ignored.is_empty() {
+            let tracked: HashSet<_> = self.tracked().into_iter().collect();
+            ignored.retain(|path| !tracked.contains(path));
+        }
+        ignored
     }
 
     /// The bytes of a file in Git's index and in recent commits, newest first.
@@ -121,14 +129,14 @@ impl Git {
             .args(QUIET.iter().flat_map(|setting| ["-c", setting]))
             .arg(command)
             .args(arguments);
-        let spawned =
-            git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = spawned.map_err(|error| failed(error.to_string()))?;
-        let stdin = child.stdin.take();
-        let output = std::thread::scope(|threads| {
-            // Git may stop reading early. Its exit status then says why.
-            threads.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-            child.wait_with_output()
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let output = scratch::supervise(&mut git, |mut child| {
+            let stdin = child.stdin.take();
+            std::thread::scope(|threads| {
+                // Git may stop reading early. Its exit status then says why.
+                threads.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+                child.wait_with_output()
+            })
         });
         match output.map_err(|error| failed(error.to_string()))? {
             output if output.status.success() => Ok(output.stdout),

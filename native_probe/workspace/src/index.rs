@@ -108,7 +108,11 @@ pub fn write(workspace: &Workspace, memory: &Memory) -> Result<(), Error> {
         match File::create_new(root.join(name)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => created
-                .and_then(|mut file| file.write_all(content.as_bytes()))
+                .and_then(|mut file| {
+                    // One that was left empty would never be written again.
+                    let written = file.write_all(content.as_bytes());
+                    written.inspect_err(|_| _ = fs::remove_file(root.join(name)))
+                })
                 .doing("write", &root.join(name))?,
         }
     }

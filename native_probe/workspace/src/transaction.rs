@@ -16,6 +16,7 @@ use syn_core::{json, location};
 
 use crate::directory::{os_path, read_regular};
 use crate::error::Doing;
+use crate::scratch::{self, Scratch};
 use crate::{Error, index};
 
 pub const GITIGNORE: (&str, &str) = (
@@ -25,6 +26,7 @@ pub const GITIGNORE: (&str, &str) = (
 pub const GITATTRIBUTES: (&str, &str) = (".syn/.gitattributes", "* -text\n");
 
 const PLAN: &str = "plan.json";
+const DRAFT: &str = "plan.draft";
 
 /// One file to write or remove.
 #[derive(Clone)]
@@ -72,10 +74,13 @@ impl Lock {
     }
 
     pub fn commit(&self, edits: &[Edit]) -> Result<(), Error> {
-        let pending = make_folders(&self.root, PENDING_FOLDER)?;
-        let steps =
-            self.stage(edits, &pending).inspect_err(|_| _ = fs::remove_dir_all(&pending))?;
-        self.complete(&steps, &pending)
+        let pending = Scratch::made_by(|| make_folders(&self.root, PENDING_FOLDER))?;
+        let steps = self.stage(edits, pending.path())?;
+        scratch::indivisibly(|| {
+            let plan = pending.path().join(PLAN);
+            fs::rename(pending.path().join(DRAFT), &plan).doing("write", &plan)?;
+            self.complete(&steps, &pending.keep())
+        })
     }
 
     fn stage(&self, edits: &[Edit], pending: &Path) -> Result<Vec<Step>, Error> {
@@ -96,10 +101,8 @@ impl Lock {
                 after: bytes.as_deref().map(Digest::of_document),
             });
         }
-        let draft = pending.join("plan.draft");
-        write_new(&draft, &json::canonical(&steps), None)?;
+        write_new(&pending.join(DRAFT), &json::canonical(&steps), None)?;
         sync(pending)?;
-        fs::rename(&draft, pending.join(PLAN)).doing("write", &pending.join(PLAN))?;
         Ok(steps)
     }
 

@@ -2,10 +2,13 @@
 
 import os
 import resource
+import shutil
 import socket
+import sys
 
 import pytest
 
+import terminals
 from repositories import facts
 from unprivileged import drop_file_privileges
 
@@ -87,3 +90,17 @@ def test_no_room_for_the_result_is_no_pass(repository, memory_ci, tmp_path):
         run = memory_ci("check", cwd=repository.path, env=env, stdout=result, preexec_fn=no_room)
     assert run.returncode == 4
     assert "too large" in run.stderr
+
+
+def test_a_terminal_sees_progress_while_the_base_is_read(repository, memory_ci, program, tmp_path):
+    repository.commit({"AGENTS.md": "Fine.\n"})
+    go_on = tmp_path / "go-on"
+    wait = f'case "$*" in *cat-file*) until [ -e {go_on} ]; do sleep 0.05; done ;; esac'
+    git = program("git", f'{wait}\nexec {shutil.which("git")} "$@"')
+    env = memory_ci.env | {"PATH": f"{git.parent}:{os.environ['PATH']}"}
+    command = [sys.executable, "-m", "memory_ci", "check", "--base=HEAD"]
+    stdout, seen = terminals.watch(
+        command, b"reading the base", go_on.touch, env, cwd=repository.path
+    )
+    assert b"Passed" in stdout
+    assert b" s)\r\x1b[K" in seen

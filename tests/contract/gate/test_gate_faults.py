@@ -1,9 +1,7 @@
 """Odd files, a full disk, very many findings and a slow run: each ends cleanly."""
 
 import os
-import pty
 import resource
-import select
 import socket
 import subprocess
 import sys
@@ -11,6 +9,7 @@ import sys
 import pytest
 from gate_runs import INVERTED, SCRIPT, SOUND
 
+import terminals
 from repositories import facts
 from unprivileged import drop_file_privileges
 
@@ -92,25 +91,7 @@ def test_the_report_stays_small_with_50_000_findings(gate):
 def test_a_terminal_sees_progress_while_the_gate_waits(gate):
     go_on = gate.directory / "go-on"
     gate.wrap_syn(f"while not os.path.exists({str(go_on)!r}): time.sleep(0.01)")
-    screen, terminal = pty.openpty()
-    with (
-        open(screen, "rb", buffering=0) as shown,
-        open(terminal, "wb") as stderr,
-        subprocess.Popen(
-            [sys.executable, "-I", SCRIPT, *gate.arguments()],
-            env=os.environ | {"TERM": "xterm"},
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-        ) as process,
-    ):
-        os.set_blocking(screen, False)
-        seen = b""
-        while b"memory-ci: checking " not in seen and process.poll() is None:
-            select.select([shown], [], [], 0.1)
-            seen += shown.read(4096) or b""
-        go_on.touch()
-        stdout, _ = process.communicate(timeout=120)
-        while chunk := shown.read(4096):
-            seen += chunk
+    command = [sys.executable, "-I", SCRIPT, *gate.arguments()]
+    stdout, seen = terminals.watch(command, b"memory-ci: checking ", go_on.touch, os.environ)
     assert stdout.startswith(b"Memory CI: passed")
     assert seen.endswith(b" s)\r\x1b[K")

@@ -9,8 +9,8 @@ use syn_workspace::transaction::{self, Recovery};
 
 use crate::arguments::Context;
 use crate::failure::{Exit, Failure};
-use crate::render;
 use crate::writer::{self, Admission, Writer};
+use crate::{progress, render};
 
 #[derive(clap::Args)]
 pub struct Apply {
@@ -32,10 +32,8 @@ pub struct Recover {
 
 impl Apply {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let proposal = read_input(
-            "the proposal",
-            if self.file.as_os_str() == "-" { "/dev/stdin".as_ref() } else { &self.file },
-        )?;
+        let file = if self.file.as_os_str() == "-" { "/dev/stdin".as_ref() } else { &*self.file };
+        let proposal = progress::aside(|| read_input("the proposal", file))?;
         let Admission { trust, dry_run } = &self.admission;
         let writer = Writer::open_with(context, trust, *dry_run, |workspace, _| {
             Ok(workspace.inspect_for(&proposal))

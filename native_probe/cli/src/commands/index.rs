@@ -4,20 +4,16 @@ use std::io::Write;
 
 use super::{Context, require_readable};
 use crate::failure::{Exit, Failure};
-use crate::progress;
 use crate::render::count;
 
 pub fn run(context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-    let memory = progress::while_doing("Indexing", || {
-        let workspace = context.workspace()?;
-        let memory = workspace.memory([], None);
-        if workspace.root().is_some() {
-            // In a snapshot, the verification that follows reports what could not be read.
-            require_readable(&memory)?;
-        }
-        syn_workspace::index::write(&workspace, &memory)?;
-        Ok::<_, Failure>(memory)
-    })?;
+    let workspace = context.workspace()?;
+    let memory = workspace.memory([], None);
+    if workspace.root().is_some() {
+        // In a snapshot, the verification that follows reports what could not be read.
+        require_readable(&memory)?;
+    }
+    syn_workspace::index::write(&workspace, &memory)?;
     let facts: Vec<usize> =
         syn_core::index::indexed(&memory).map(|document| document.facts.len()).collect();
     writeln!(

@@ -75,6 +75,17 @@ pub enum Command {
 }
 
 impl Command {
+    /// What a slow run says that it is doing.
+    pub fn doing(&self) -> &'static str {
+        match self {
+            Self::Verify(_) | Self::Diff(_) | Self::Status(_) => "Checking",
+            Self::Index => "Indexing",
+            Self::State(_) => "Verifying the history",
+            Self::Facts(_) | Self::Log(_) => "Reading",
+            _ => "Working",
+        }
+    }
+
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
         match self {
             Self::Verify(command) => command.run(context, out),

@@ -10,7 +10,7 @@ use syn_workspace::read_input;
 
 use crate::arguments::{self, Context, TrustFlags};
 use crate::failure::{Exit, Failure};
-use crate::{progress, render};
+use crate::render;
 
 #[derive(clap::Subcommand)]
 pub enum State {
@@ -90,11 +90,7 @@ impl State {
             .as_ref()
             .map(|base| arguments::open(base, verify.base_is_snapshot))
             .transpose()?;
-        let state = progress::while_doing("Verifying the history", || {
-            context
-                .workspace()
-                .map(|workspace| workspace.state(profile, &evidence, base.as_ref(), context.now()))
-        })?;
+        let state = context.workspace()?.state(profile, &evidence, base.as_ref(), context.now());
         if verify.json {
             render::json::write(out, &state)?;
         } else {

@@ -17,7 +17,6 @@ use syn_workspace::{Error, Examined};
 
 use crate::arguments::{self, Context};
 use crate::failure::{Exit, Failure};
-use crate::progress;
 use crate::render::{self, Format, finding::Style};
 
 #[derive(clap::Args)]
@@ -139,7 +138,7 @@ impl Verify {
         examine: impl FnOnce(&Options) -> Result<Examined, Error>,
     ) -> Result<Exit, Failure> {
         let options = self.options(context)?;
-        let examined = progress::while_doing("Checking", || examine(&options))?;
+        let examined = examine(&options)?;
         let (result, policy) = (&examined.verification, &options.policy);
         match if self.json { Format::Json } else { self.format } {
             Format::Json => render::json::write(out, result)?,

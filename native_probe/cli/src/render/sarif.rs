@@ -1,6 +1,7 @@
 //! Results as a SARIF 2.1.0 log.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use syn_core::finding::{Code, Place, Severity};
 use syn_core::manual;
@@ -13,7 +14,29 @@ use super::{count, text};
 
 const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 
-pub fn log(result: &Verification, policy: &Policy) -> Value {
+#[derive(Serialize)]
+struct Log<'a> {
+    runs: [Run<'a>; 1],
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    invocations: Value,
+    results: Results<'a>,
+    tool: Value,
+}
+
+/// Each result is built only as it is written, since there may be very many.
+struct Results<'a>(&'a [Detail], &'a Policy);
+
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|detail| finding(detail, self.1)))
+    }
+}
+
+pub fn log<'a>(result: &'a Verification, policy: &'a Policy) -> impl Serialize + 'a {
     let mut codes: Vec<_> = manual::codes()
         .filter(|(check, _)| result.checks.contains_key(check))
         .map(|(_, code)| code)
@@ -28,18 +51,19 @@ pub fn log(result: &Verification, policy: &Policy) -> Value {
         .then(|| format!("{} not listed.", count(result.omitted, "more finding")));
     let notifications =
         unassessed.chain(omitted).map(|text| json!({"level": "note", "message": message(&text)}));
-    json!({
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
-                "name": "Memory CI",
-                "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": Value::from_iter(codes.into_iter().map(rule)),
-            }},
-            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Value::from_iter(notifications)}],
-            "results": Value::from_iter(result.findings.iter().map(|detail| finding(detail, policy))),
-        }],
-    })
+    let run = Run {
+        invocations: json!([{
+            "executionSuccessful": true,
+            "toolExecutionNotifications": Value::from_iter(notifications),
+        }]),
+        results: Results(&result.findings, policy),
+        tool: json!({"driver": {
+            "name": "Memory CI",
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
+            "rules": Value::from_iter(codes.into_iter().map(rule)),
+        }}),
+    };
+    Log { runs: [run], version: "2.1.0" }
 }
 
 fn level(severity: Severity) -> &'static str {
