@@ -31,6 +31,7 @@ _REPAIRABLE = (
     Reason.PENDING_TRANSACTION,
     Reason.UNREADABLE_FILE,
     Reason.SNAPSHOT_TOO_LARGE,
+    Reason.TOO_MANY_FILES,
 )
 
 

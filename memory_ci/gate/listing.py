@@ -47,12 +47,14 @@ def file_kind(path: bytes) -> bytes:
 
 
 def collect(entries: Iterable[Entry], max_bytes: int) -> list[Entry]:
-    """`entries` in snapshot order. Stops as soon as their paths alone exceed the budget."""
-    listed = []
+    """`entries` in snapshot order. Stops once they are too many, or their paths are over budget."""
+    listed: list[Entry] = []
     for entry in entries:
         if entry.path not in UNRECORDED:
             max_bytes -= len(entry.path)
         if max_bytes < 0:
             raise Refusal(Reason.SNAPSHOT_TOO_LARGE)
+        if len(listed) == registry.MAX_FILES:
+            raise Refusal(Reason.TOO_MANY_FILES)
         listed.append(entry)
     return sorted(listed)

@@ -100,6 +100,10 @@ class Reason(Enum):
         "The snapshot is larger than `max_snapshot_bytes`",
         "Raise the budget in the policy, or shrink the workspace",
     )
+    TOO_MANY_FILES = (
+        "The workspace is over the limit of 1,000,000 files",
+        "Judge only the folder that holds the memory, or shrink the workspace",
+    )
     SOURCE_CHANGED = (
         "The workspace or its `HEAD` changed during the run",
         "Stop whatever writes to it, and run the gate again",

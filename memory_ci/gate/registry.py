@@ -1,6 +1,7 @@
 """Names and codes shared with `syn`. Generated from the Rust registry by `make generate`."""
 
 PROTOCOL_VERSION = 1
+MAX_FILES = 1000000
 
 # Each invariant's title, and the severity of each code that it reports.
 INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {

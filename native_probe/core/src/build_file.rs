@@ -49,6 +49,41 @@ impl BuildFile {
     }
 }
 
+/// What a workspace's build files can run, found without going through them all.
+pub(crate) struct Commands<'a>(BTreeMap<(Tool, Option<&'a str>), BuildFile>);
+
+impl<'a> Commands<'a> {
+    /// Merges the files of each folder, and under `None` those of all folders.
+    pub fn new(files: &'a BTreeMap<RepoPath, BuildFile>) -> Self {
+        let mut merged = BTreeMap::new();
+        for (path, BuildFile { tool, names, patterns }) in files {
+            // Any Makefile can include a `.mk` file.
+            let folder = if path.extension() == Some("mk") { "" } else { path.parent() };
+            for place in [Some(folder), None] {
+                let all = merged.entry((*tool, place)).or_insert_with(|| BuildFile {
+                    tool: *tool,
+                    names: BTreeSet::new(),
+                    patterns: BTreeSet::new(),
+                });
+                all.names.extend(names.iter().cloned());
+                all.patterns.extend(patterns.iter().cloned());
+            }
+        }
+        Self(merged)
+    }
+
+    /// What `tool` finds above the document `from`, or without one, anywhere.
+    pub fn seen_from(
+        &'a self,
+        from: Option<&'a RepoPath>,
+        tool: Tool,
+    ) -> impl Iterator<Item = &'a BuildFile> {
+        let above = from.into_iter().flat_map(RepoPath::ancestors).map(Some);
+        let places = above.chain(from.is_none().then_some(None));
+        places.filter_map(move |place| self.0.get(&(tool, place)))
+    }
+}
+
 fn targets(makefile: &str) -> BTreeSet<String> {
     let joined = makefile.replace("\\\n", " ");
     let rules = joined.lines().filter(|line| !line.starts_with('\t')).filter_map(|line| {

@@ -69,6 +69,7 @@ impl Renames {
             return;
         }
         let old_lines: Vec<HashSet<&str>> = gone.iter().map(|old| distinct_lines(old)).collect();
+        let old_sizes: Vec<usize> = old_lines.iter().map(size).collect();
         let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
         for (old, lines) in old_lines.iter().enumerate() {
             lines.iter().for_each(|line| holders.entry(line).or_default().push(old));
@@ -86,7 +87,7 @@ impl Renames {
                 votes.into_iter().max_by_key(|&(old, votes)| (votes, std::cmp::Reverse(old)))
             {
                 let shared = size(lines.intersection(&old_lines[old]));
-                let percent = 100 * shared / size(&lines).max(size(&old_lines[old]));
+                let percent = 100 * shared / size(&lines).max(old_sizes[old]);
                 candidates.extend((percent >= 50).then_some((
                     std::cmp::Reverse(percent),
                     old,

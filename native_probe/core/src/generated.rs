@@ -11,6 +11,7 @@ use crate::manual;
 use crate::report::PROTOCOL_VERSION;
 use crate::rules::RULES;
 use crate::state::{STATE_CHECKS, SURFACES, State};
+use crate::tree::MAX_FILES;
 use crate::verify::Verification;
 
 fn check(path: &str, content: &str) {
@@ -55,6 +56,7 @@ fn python_registry() {
         r#""""Names and codes shared with `syn`. Generated from the Rust registry by `make generate`."""
 
 PROTOCOL_VERSION = {PROTOCOL_VERSION}
+MAX_FILES = {MAX_FILES}
 
 # Each invariant's title, and the severity of each code that it reports.
 INVARIANTS: dict[str, tuple[str, dict[str, str]]] = {{

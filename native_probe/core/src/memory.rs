@@ -38,7 +38,7 @@ impl Memory {
 
     /// Adds a document, or the reason why it could not be read.
     pub fn insert(&mut self, path: RepoPath, document: Result<Arc<Document>, String>) {
-        match document {
+        match document.and_then(|document| document.excess.clone().map_or(Ok(document), Err)) {
             Ok(document) => drop(self.documents.insert(path, document)),
             Err(why) => drop(self.unreadable.insert(path, why)),
         }

@@ -36,9 +36,9 @@ impl Status {
             let mut lines = prose_lines(document, document.header.body_line).take(STATUS_LINES);
             let labelled = lines.find_map(|(line, text)| status_on(document, line, text));
             let found = labelled.filter(|(_, text)| !text.is_empty());
-            found.or_else(|| under_heading(document)).map(|(line, text)| (line, text.to_owned()))
+            found.or_else(|| under_heading(document)).map(|(line, text)| (line, text.into()))
         })?;
-        Some(Self { standing: standing(&text), line, text })
+        Some(Self { standing: standing(&text), line, text: text.into_owned() })
     }
 }
 

@@ -8,6 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use crate::location;
 use crate::path::RepoPath;
 
+/// The most paths that a workspace may have.
+pub const MAX_FILES: usize = 1_000_000;
 /// How many symlinks one path may pass through, as on Linux.
 const MAX_LINKS: usize = 40;
 

@@ -21,8 +21,11 @@ impl Outline {
                 "`text` is over the limit of {MAX_DOCUMENT_BYTES} bytes"
             )));
         }
-        let Document { text, header, body, .. } =
+        let Document { text, header, body, excess, .. } =
             Document::parse("document.md".into(), self.text.0);
+        if let Some(why) = excess {
+            return Err(Failure::request(format_args!("`text` cannot be read: {why}")));
+        }
         let outline = &body.outline;
         let headings =
             outline.headings.iter().zip(outline.heading_anchors()).map(|(heading, anchor)| {

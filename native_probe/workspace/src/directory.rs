@@ -10,10 +10,9 @@ use rayon::prelude::*;
 use rustix::fs::{Mode, OFlags};
 use syn_core::location;
 use syn_core::path::RepoPath;
-use syn_core::tree::{Node, Tree};
+use syn_core::tree::{MAX_FILES, Node, Tree};
 
 use crate::Error;
-use crate::load::MAX_FILES;
 
 pub(crate) struct Directory {
     pub root: PathBuf,

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use syn_core::printable::escape;
-
-use crate::load::MAX_FILES;
+use syn_core::tree::MAX_FILES;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

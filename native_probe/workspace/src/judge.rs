@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use syn_core::document::Document;
 use syn_core::fact::date::Moment;
 use syn_core::index::Index;
@@ -188,13 +189,13 @@ impl Inspection {
             change.before.is_some()
                 && self.memory.own_document(path).map(Document::digest) != change.before
         });
-        let found = edited.filter_map(|(path, _)| {
-            let journaled: BTreeSet<_> = self
-                .ledger
-                .entries
-                .values()
-                .filter_map(|stored| stored.entry.changes.get(&path)?.after)
-                .collect();
+        let mut journaled: BTreeMap<_, BTreeSet<_>> =
+            edited.map(|(path, _)| (path, BTreeSet::new())).collect();
+        for (path, change) in self.ledger.entries.values().flat_map(|stored| &stored.entry.changes)
+        {
+            journaled.get_mut(path).into_iter().for_each(|digests| digests.extend(change.after));
+        }
+        let found = journaled.into_par_iter().filter_map(|(path, journaled)| {
             let mut versions = self
                 .git
                 .as_ref()?

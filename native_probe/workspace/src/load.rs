@@ -19,8 +19,6 @@ use crate::Error;
 use crate::directory::Directory;
 use crate::snapshot::Snapshot;
 
-/// The most paths that a workspace may have.
-pub(crate) const MAX_FILES: usize = 1_000_000;
 /// The longest path of a document that is read, in bytes. It also bounds how deep folders nest.
 const MAX_PATH_BYTES: usize = 2048;
 
@@ -156,23 +154,47 @@ impl Workspace {
     /// Adds the files in dependency folders that instructions import or symlinks lead to.
     fn borrow_imports(&self, memory: &mut Memory, base: Option<&Memory>) {
         loop {
+            let known = memory.borrowed.len();
+            let links = memory.tree.iter().filter(|(_, node)| matches!(node, Node::Symlink(_)));
+            for link in links.map(|(link, _)| link.clone()).collect::<Vec<_>>() {
+                self.reach(|memory| memory.tree.resolve("", &link), memory, base);
+            }
             // Finding the instructions takes time, and without an `@` there is no import.
             let has_mentions =
                 memory.documents().any(|document| !document.body.mentions.is_empty());
             let instructions =
                 if has_mentions { memory.instructions(&memory.agent_files()) } else { Vec::new() };
-            let imports = instructions.into_iter().flat_map(|document| {
-                document.body.mentions.iter().map(|mention| memory.import_target(document, mention))
-            });
-            let links = memory.tree.iter().filter(|(_, node)| matches!(node, Node::Symlink(_)));
-            let targets = imports.chain(links.map(|(link, _)| memory.tree.resolve("", link)));
-            let wanted: Vec<RepoPath> = targets
-                .filter_map(
-                    |target| if let Target::Unlisted(path) = target { Some(path) } else { None },
-                )
-                .collect();
-            if !self.borrow(&wanted, memory, base) {
+            let mut ahead: Vec<_> = instructions.iter().map(|found| found.path.clone()).collect();
+            let mut seen: HashSet<_> = ahead.iter().cloned().collect();
+            while let Some(path) = ahead.pop() {
+                let Some(document) = memory.documents.get(&path).cloned() else { continue };
+                for mention in &document.body.mentions {
+                    let target = |memory: &Memory| memory.import_target(&document, mention);
+                    if let Target::File(file) = self.reach(target, memory, base)
+                        && seen.insert(file.clone())
+                    {
+                        ahead.push(file);
+                    }
+                }
+            }
+            // What was added may be a symlink, or an instruction file by its name.
+            if memory.borrowed.len() == known {
                 return;
+            }
+        }
+    }
+
+    /// Where a reference leads, once all that lies on its way has been added.
+    fn reach(
+        &self,
+        target: impl Fn(&Memory) -> Target,
+        memory: &mut Memory,
+        base: Option<&Memory>,
+    ) -> Target {
+        loop {
+            match target(memory) {
+                Target::Unlisted(path) if self.borrow([&path], memory, base) => {}
+                reached => return reached,
             }
         }
     }

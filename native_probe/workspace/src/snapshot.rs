@@ -7,12 +7,11 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use syn_core::path::RepoPath;
-use syn_core::tree::{Node, Tree};
+use syn_core::tree::{MAX_FILES, Node, Tree};
 
 use crate::Error;
 use crate::directory::{open_regular, within};
 use crate::error::Doing;
-use crate::load::MAX_FILES;
 
 const MAGIC: &[u8] = b"memory-ci snapshot 1\n";
 /// No record's first line is longer than this.

@@ -214,13 +214,17 @@ def test_a_huge_file_is_not_read_to_its_end(gate):
     assert gate().denials == ["head:SNAPSHOT_TOO_LARGE"]
 
 
-def test_a_tree_of_a_billion_paths_is_not_listed_to_its_end(gate):
+@pytest.mark.parametrize(
+    ("budget", "denial"), [(1 << 20, "SNAPSHOT_TOO_LARGE"), (1 << 30, "TOO_MANY_FILES")]
+)
+def test_a_tree_of_a_billion_paths_is_not_listed_to_its_end(gate, budget, denial):
+    gate.set_policy(max_snapshot_bytes=budget)
     entry = f"100644 blob {gate.head.git('rev-parse', 'HEAD:AGENTS.md')}"
     for _ in range(9):
         tree = gate.head.git("mktree", stdin="".join(f"{entry}\t{n}\n" for n in range(10)))
         entry = f"040000 tree {tree}"
     commit = gate.head.git("commit-tree", "-m", "wide", tree)
-    assert gate(repo=gate.head.path, head_revision=commit).denials == ["head:SNAPSHOT_TOO_LARGE"]
+    assert gate(repo=gate.head.path, head_revision=commit).denials == [f"head:{denial}"]
 
 
 CHANGES = {

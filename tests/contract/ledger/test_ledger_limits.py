@@ -11,6 +11,7 @@ import shutil
 import pytest
 
 from ledgers import ENV, failures, statuses
+from repositories import facts
 
 MIB = 1 << 20
 FULL_AT_FILES = 290_000
@@ -104,3 +105,10 @@ def test_a_full_ledger_takes_only_a_checkpoint_and_a_larger_one_is_not_read(
     assert f"limit of {MAX_FILES} files" in result["findings"][0]["message"]
     assert f"limit of {MAX_FILES} files" in write("checkpoint").stderr
     assert failures(state(branch, "--base", workspace.path)) == {"history": ["entry-removed"]}
+
+
+def test_many_old_contradictions_do_not_slow_a_write(govern):
+    rows = ["k | a | 2000 |"] * 40_000 + [f"k | v{number} | 2030 |" for number in range(40_000)]
+    workspace = govern({"memory/facts.md": facts(*rows)})
+    workspace.write({"memory/a.md": "Unrelated\n"})
+    assert "Recorded change" in workspace.syn("record", "-m", "change", "--no-sign", **CAPPED)

@@ -126,6 +126,10 @@ def test_rej_03_too_large(variant, tmp_path):
         trial.rejects(of(10_001))
         trial.admits(of(10_000))
 
+    with variant("Markdown past a limit") as trial:
+        trial.rejects(trial.proposal({NOTE: ">" * 2049 + " a\n"}))
+        trial.admits(trial.proposal({NOTE: ">" * 2048 + " a\n"}))
+
     with variant("over 64 receipts") as trial:
         signers = [Key.generate(tmp_path / f"key-{number}") for number in range(65)]
         proposal = trial.proposal(EDIT, *signers)

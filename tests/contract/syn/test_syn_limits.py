@@ -1,6 +1,6 @@
 """Input past a limit is refused, and input below the limits never costs quadratic work.
 
-The caps are far above what linear work needs on any machine, and far below quadratic work.
+The caps are far above what linear work needs in a release build, and below quadratic work.
 """
 
 import json
@@ -16,7 +16,7 @@ from results import note
 
 from repositories import facts
 
-CPU_SECONDS, MEMORY = 240, 3 << 30
+CPU_SECONDS, MEMORY = 60, 3 << 30
 
 
 def cap():
@@ -65,18 +65,43 @@ def counts(run):
     return sum((Counter(check["counts"]) for check in checks), Counter()) - Counter(["no-index"])
 
 
+def short_rows(count):
+    """A table of facts whose rows each leave out 500 cells. Its last fact is inverted."""
+    table = facts(columns="key | value | valid_from | valid_to" + " | note" * 500)
+    return table + lines("k{n}|v|2030|2031", count - 1) + "last|v|2030|2020\n"
+
+
 @pytest.mark.parametrize(
     ("files", "limit"),
     [
         (lambda: {"a.md": "x" * ((32 << 20) + 1)}, "33554432 bytes"),
         (lambda: {"d/" * 1024 + "a.md": ""}, "2048 bytes"),
+        (lambda: {"a.md": "> " * 100_000 + "a\n" * 100_000}, "2048 bytes"),
+        (lambda: {"a.md": "a\r" + "1. " * 100_000 + "a\n"}, "2048 bytes"),
+        (lambda: {"a.md": short_rows(501)}, "250000"),
+        (lambda: {"a.md": (short_rows(500) + "\n") * 1000}, "250000"),
+        (lambda: {"a.md": facts() + "|k|v|2030||\r" * 65 + "\n"}, "64 facts"),
     ],
-    ids=["size", "path"],
+    ids=["size", "path", "quotes", "lists", "cells of a table", "cells of many tables", "facts"],
 )
 def test_a_document_past_a_limit_fails_and_the_rest_are_checked(capped, files, limit):
     run = capped(files() | {"z.md": "[a](gone.md)"})
     assert counts(run) == {"unreadable-file": 1, "unread-file": 1, "broken-link": 1}
-    assert f"over the limit of {limit}" in run.stdout
+    assert f"the limit of {limit}" in run.stdout
+
+
+def test_markdown_at_the_limits_is_read_to_its_end(capped):
+    files = {"a.md": short_rows(500), "b.md": ">" * 2048 + " [a](gone.md)"}
+    files["c.md"] = facts() + "|k|v|2030|2020|\r" * 64 + "\n"
+    expected = {"inverted-validity": 65, "broken-link": 1, "control-character": 1}
+    assert counts(capped(files)) == expected
+
+
+@pytest.mark.parametrize("uses", [1, 2, 50_000])
+def test_a_reference_is_checked_however_much_others_repeat(capped, uses):
+    image = "data:image/png;base64," + "A" * 60_000
+    text = f"[image]: {image}\n[gone]: gone.md\n\n" + "![image] " * uses + "[gone]\n"
+    assert counts(capped({"a.md": text})) == {"broken-link": 1}
 
 
 def test_too_many_files_give_no_result(capped):
@@ -125,7 +150,30 @@ HOSTILE = {
         },
         {},
     ),
-    "nested blocks": (lambda: {"a.md": "> " * 100_000 + "a", "b.md": "- " * 100_000 + "a"}, {}),
+    "nested blocks": (
+        lambda: {"a.md": "> " * 1000 + "a\n" * 20_000, "b.md": "- " * 1000 + "a" + "\n" * 20_000},
+        {},
+    ),
+    "line ends that are not LF": (
+        lambda: {"a.md": "- " + "a:: b&#10;" * 50_000, "b.md": "- " + "a:: b\r" * 50_000 + "a\n"},
+        {"control-character": 1},
+    ),
+    "a long rival": (
+        lambda: {"a.md": facts(f"k | {'x' * 4_000_000} | 2020 |") + lines("|k|{n}|2030||", 20_000)},
+        {"contradiction": 20_000},
+    ),
+    "a long heading of a table": (
+        lambda: {"a.md": facts(*["2030 | a"] * 50_000, columns="valid_from | " + "x" * 4_000_000)},
+        {},
+    ),
+    "a long list in a bad header": (
+        lambda: {"a.md": "---\ntitle: a: b\ntags:\n" + "- x\n" * 800_000 + "---\n"},
+        {"bad-frontmatter": 1},
+    ),
+    "a long rule before faults": (
+        lambda: {"a.md": "-" * 8_000_000 + " [a](gone.md)" * 20_000},
+        {"broken-link": 20_000},
+    ),
     "a supersession chain": (
         lambda: many("{n}.md", "---\nsupersedes: '{next}'\n---\n"),
         {"dangling-supersession": 1},
@@ -165,6 +213,20 @@ def test_a_thousand_renames_keep_their_faults_old(capped):
     )
     run = capped(many("new/{n}x.md", text + "Moved.\n", 1000), many("old/{n}.md", text, 1000))
     assert (counts(run), json.loads(run.stdout)["new"]) == ({"broken-link": 1000}, {})
+
+
+def test_an_import_chain_through_a_dependency(syn, repository):
+    repository.write(many("node_modules/p/{n}.md", "@{next}.md"))
+    repository.write({"CLAUDE.md": "@node_modules/p/0.md", "node_modules/p/10000.md": "\x01"})
+    run = syn(repository, "verify", "--deep", "--json", preexec_fn=cap)
+    assert counts(run)["control-character"] == 1
+
+
+def test_many_build_files_and_citations(capped):
+    head = many("{n}/package.json", '{{"scripts": {{"x{n}": ""}}}}', 40_000)
+    head["AGENTS.md"] = lines("`npm run x{n}`", 40_001)
+    base = head | {"package.json": '{"scripts": {"x40000": ""}}'}
+    assert counts(capped(head, base))["stale-reference"] == 1
 
 
 def test_rewriting_fifty_thousand_facts(capped):

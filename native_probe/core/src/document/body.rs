@@ -18,6 +18,10 @@ const GITHUB: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS);
 
+/// Once references have repeated as many bytes of their definitions as the Markdown has, and at
+/// least this many, the parser takes the rest of them for plain text.
+const LEAST_EXPANSION: usize = 100_000;
+
 #[derive(Debug, Default)]
 pub struct Body {
     pub outline: Outline,
@@ -45,6 +49,15 @@ impl Body {
         for (event, range) in events(text, header) {
             outliner.take(&event, &range, text);
             reader.take(event, range);
+        }
+        let markdown = text.start_of(header.body_line);
+        if outliner.expanded() >= (text.as_str().len() - markdown).max(LEAST_EXPANSION) {
+            let parser = Parser::new_ext(&text.as_str()[markdown..], GITHUB);
+            outliner.take_definitions(
+                parser.reference_definitions().iter().map(|(_, defined)| {
+                    (text.line_of(markdown + defined.span.start), &*defined.dest)
+                }),
+            );
         }
         Self { outline: outliner.finish(), ..reader.body }
     }
@@ -77,6 +90,8 @@ impl Reader<'_> {
     fn take(&mut self, event: Event, range: Range<usize>) {
         match event {
             Event::Text(_) if self.in_code_block => {}
+            // `&#10;` shows as a space, and starts no line.
+            Event::Text(piece) if &*piece == "\n" => self.inline.push(" ", range.start),
             Event::Text(piece) | Event::InlineHtml(piece) => self.inline.push(&piece, range.start),
             Event::Code(piece) => self.inline.push_code(&piece, range.start),
             Event::SoftBreak | Event::HardBreak => self.inline.push("\n", range.start),
@@ -144,8 +159,8 @@ impl Reader<'_> {
         }
         let mut stray = self.inline.validity_mentions(self.text, self.header_end);
         if self.statements.in_table() && stray == 0 && self.inline.as_str().starts_with('|') {
-            for line in self.inline.lines_that_start_with('|', self.text) {
-                self.statements.loose_row(self.text.line(line), line);
+            for (typed, line) in self.inline.lines_that_start_with('|', self.text) {
+                self.statements.loose_row(typed, line);
             }
         } else {
             self.statements.end_table();

@@ -171,7 +171,7 @@ impl Header {
                 (Some(field), _) => fields.push(field),
                 // A value on the line below its name, or one more item of a list.
                 (None, Some(last)) if content.starts_with([' ', '\t', '-']) => {
-                    last.values.retain(|value| !value.is_empty());
+                    last.values.pop_if(|value| value.is_empty());
                     last.values.push(
                         plain_value(content.trim_start().trim_start_matches("- ")).to_owned(),
                     );

@@ -74,10 +74,11 @@ impl Inline {
         })
     }
 
-    pub fn lines_that_start_with(&self, first: char, text: &Text) -> Vec<u32> {
+    /// Each such line as it was typed, with its number.
+    pub fn lines_that_start_with<'a>(&self, first: char, text: &'a Text) -> Vec<(&'a str, u32)> {
         self.lines()
             .filter(|(_, line)| line.starts_with(first))
-            .map(|(start, _)| self.line_of(start, text))
+            .map(|(start, _)| (text.around(self.origin(start)), self.line_of(start, text)))
             .collect()
     }
 
@@ -93,9 +94,9 @@ impl Inline {
         let whole_lines = self.lines().filter_map(|(start, line)| {
             let (name, value) =
                 property(line).filter(|(name, _)| !self.is_code(start + name.len()))?;
-            let line = self.line_of(start, text);
-            let typed = text.line(line).split_once("::").map_or(value, |(_, typed)| typed);
-            Some(Field::marked_up(name, value, typed, line))
+            let typed = text.around(self.origin(start));
+            let typed = typed.split_once("::").map_or(value, |(_, typed)| typed);
+            Some(Field::marked_up(name, value, typed, self.line_of(start, text)))
         });
         let mut fields: Vec<Field> = whole_lines.collect();
         let mut taken_until = 0;

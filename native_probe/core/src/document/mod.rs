@@ -2,6 +2,7 @@
 
 pub mod anchor;
 pub mod body;
+mod excess;
 pub mod header;
 mod html;
 pub mod inline;
@@ -33,6 +34,8 @@ pub struct Document {
     pub text: Text,
     pub header: Header,
     pub body: Body,
+    /// The limit that its Markdown is past. Such a document must not pass for read.
+    pub excess: Option<String>,
     /// In order of their lines.
     pub facts: Vec<Fact>,
     /// Statements that name a validity and gave no fact.
@@ -69,11 +72,17 @@ impl Document {
         for block in &header.blocks {
             statements.read(Form::Header, block);
         }
-        let body = Body::read(&text, &header, &mut statements);
+        let excess = excess::of_text(&text);
+        let body = match excess {
+            None => Body::read(&text, &header, &mut statements),
+            Some(_) => Body::default(),
+        };
         let Statements { mut facts, unread, undated, .. } = statements;
         facts.sort_by_key(|fact| fact.line);
         facts.shrink_to_fit();
-        Self { path, digest, text, header, body, facts, unread, undated }
+        let lines = facts.iter().map(|fact| fact.line).chain(undated.iter().map(|(line, _)| *line));
+        let excess = excess.or_else(|| excess::of_facts(lines));
+        Self { path, digest, text, header, body, excess, facts, unread, undated }
     }
 
     /// The digest of the bytes that it was parsed from.

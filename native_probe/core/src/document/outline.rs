@@ -109,10 +109,19 @@ pub(super) struct Outliner {
     in_heading: bool,
     /// How many images are open. What an image holds is only its description.
     images: usize,
+    expanded: usize,
 }
 
 impl Outliner {
     pub fn take(&mut self, event: &Event, range: &Range<usize>, text: &Text) {
+        if let Event::Start(
+            Tag::Link { link_type, dest_url, title, .. }
+            | Tag::Image { link_type, dest_url, title, .. },
+        ) = event
+            && matches!(link_type, LinkType::Reference | LinkType::Collapsed | LinkType::Shortcut)
+        {
+            self.expanded += dest_url.len() + title.len();
+        }
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 self.in_heading = true;
@@ -159,6 +168,19 @@ impl Outliner {
             }
             _ => {}
         }
+    }
+
+    /// How many bytes of their definitions the references so far have repeated.
+    pub fn expanded(&self) -> usize {
+        self.expanded
+    }
+
+    /// Takes for a link each definition, by its line and destination, that none has led to yet.
+    pub fn take_definitions<'a>(&mut self, definitions: impl Iterator<Item = (u32, &'a str)>) {
+        let links = &self.outline.links;
+        let known: BTreeSet<&str> = links.iter().map(|link| link.destination.as_str()).collect();
+        let unused: BTreeSet<_> = definitions.filter(|(_, to)| !known.contains(to)).collect();
+        unused.into_iter().for_each(|(line, to)| self.add_link(to.into(), line));
     }
 
     fn add_text(&mut self, piece: &str) {

@@ -8,7 +8,8 @@ pub(super) struct Statements {
     pub facts: Vec<Fact>,
     pub unread: Vec<Unread>,
     pub undated: Vec<(u32, String)>,
-    /// The headings of the table of facts that is being read, or that just ended.
+    /// The headings of the table of facts that is being read, or that just ended. Each row copies
+    /// them, so one that has no role is left empty.
     columns: Vec<String>,
     /// The lists that are open, outermost first.
     lists: Vec<List>,
@@ -49,9 +50,11 @@ impl Statements {
     }
 
     pub fn start_table(&mut self, headings: &[Cell]) {
-        self.columns = headings.iter().map(|cell| cell.rendered.clone()).collect();
-        if !self.columns.iter().any(|name| field::names_validity(name)) {
-            self.end_table();
+        self.end_table();
+        if headings.iter().any(|cell| field::names_validity(&cell.rendered)) {
+            let names = headings.iter().map(|cell| field::normalise(&cell.rendered));
+            let names = names.map(|name| if field::has_role(&name) { name } else { String::new() });
+            self.columns.extend(names);
         }
     }
 

@@ -44,6 +44,24 @@ impl Text {
         self.line_starts.partition_point(|&start| start as usize <= offset) as u32
     }
 
+    pub(super) fn line_count(&self) -> usize {
+        self.line_starts.len()
+    }
+
+    /// In bytes, with its end.
+    pub(super) fn longest_line(&self) -> usize {
+        let lines = 1..=self.line_count() as u32;
+        lines.map(|line| self.start_of(line + 1) - self.start_of(line)).max().unwrap_or(0)
+    }
+
+    /// The line around a byte offset as Markdown has it, where a lone CR ends one too.
+    pub(super) fn around(&self, offset: usize) -> &str {
+        let (before, after) = self.content.as_bytes().split_at(offset.min(self.content.len()));
+        let start = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |end| end + 1);
+        let end = before.len() + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
+        &self.content[start..end]
+    }
+
     /// Where a line starts; the end of the text if there is no such line.
     pub fn start_of(&self, line: u32) -> usize {
         let start = self.line_starts.get((line as usize).wrapping_sub(1));

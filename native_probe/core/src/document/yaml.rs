@@ -162,7 +162,8 @@ mod tests {
     fn values_stay_as_written() {
         let source = "a: &d 2030-01\nb: *d\nc: [x, 'y']\nd: {{date}}\ne: [[note]]\nf: no # why\n";
         let fields = parse(source, 2).unwrap().fields;
-        let read: Vec<_> = fields.iter().map(|field| (field.line, field.text())).collect();
+        let read: Vec<_> =
+            fields.iter().map(|field| (field.line, field.text().into_owned())).collect();
         let expected = (2..)
             .zip(["2030-01", "2030-01", "x, y", "{{date}}", "[[note]]", "no"].map(String::from));
         assert_eq!(read, expected.collect::<Vec<_>>());

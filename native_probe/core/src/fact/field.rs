@@ -1,5 +1,7 @@
 //! Named fields, from wherever they were written, and the names that facts give a meaning.
 
+use std::borrow::Cow;
+
 /// The longest name of a field, in bytes.
 pub const MAX_NAME_LENGTH: usize = 48;
 
@@ -32,20 +34,21 @@ impl Field {
     /// A field in Markdown. A date is read as it shows. Anything else is taken as it was typed, as
     /// it would be in a header: `__init__.py` is a name, and two links differ by their targets.
     pub fn marked_up(name: &str, rendered: &str, typed: &str, line: u32) -> Self {
-        let mut field = Self::new(name, rendered, line);
-        if !field.is_validity() {
-            let mut chars = typed.trim_start_matches("** ").trim().chars().peekable();
-            let unescaped = std::iter::from_fn(|| match chars.next()? {
-                '\\' => chars.next_if(char::is_ascii_punctuation).or(Some('\\')),
-                c => Some(c),
-            });
-            field.values = vec![unescaped.collect()];
-        }
+        let mut field = Self { name: normalise(name), values: Vec::new(), line };
+        let value = if field.is_validity() {
+            rendered.trim().to_owned()
+        } else {
+            unescape(typed.trim_start_matches("** ").trim())
+        };
+        field.values = vec![value];
         field
     }
 
-    pub fn text(&self) -> String {
-        self.values.join(", ")
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.values[..] {
+            [only] => only.into(),
+            values => values.join(", ").into(),
+        }
     }
 
     pub fn role(&self) -> Option<Role> {
@@ -55,6 +58,18 @@ impl Field {
     pub fn is_validity(&self) -> bool {
         matches!(self.role(), Some(Role::Start | Role::End))
     }
+}
+
+fn unescape(typed: &str) -> String {
+    if !typed.contains('\\') {
+        return typed.into();
+    }
+    let mut chars = typed.chars().peekable();
+    let unescaped = std::iter::from_fn(|| match chars.next()? {
+        '\\' => chars.next_if(char::is_ascii_punctuation).or(Some('\\')),
+        c => Some(c),
+    });
+    unescaped.collect()
 }
 
 /// Makes `Valid From`, `validFrom`, `**valid_from**` and `Valid from (UTC)` one name.

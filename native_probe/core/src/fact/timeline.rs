@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::date::{Instant, Moment};
 use super::{Fact, Form, Interval, comparable};
+use crate::digest::Digest;
 use crate::document::Document;
 use crate::notes::Notes;
 use crate::path::RepoPath;
@@ -115,6 +116,19 @@ pub fn contradictions<'a>(
         }
     }
     pairs
+}
+
+/// Gives a digest of the key and value that a fact claims. One long value can be the rival of
+/// many, so each is worked out once.
+#[derive(Default)]
+pub(crate) struct Claims(HashMap<*const Fact, Digest>);
+
+impl Claims {
+    pub fn of(&mut self, Span { fact, .. }: Span) -> Digest {
+        let folded = |text: &Option<String>| text.as_deref().map(comparable).unwrap_or_default();
+        let digest = || Digest::of_parts([folded(&fact.key), folded(&fact.value)]);
+        *self.0.entry(fact).or_insert_with(digest)
+    }
 }
 
 struct Claim<'a> {

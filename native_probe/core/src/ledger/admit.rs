@@ -126,6 +126,7 @@ pub fn admit(
     // Where the ledger is absent or damaged there is no scope to judge by, and a later guard says so.
     let has_scope = entry.action.scope().is_some() || !replay.scopes.is_empty();
     let edit = edit(current, entry, &texts);
+    guard(3, excess(&edit))?;
     guard(
         4,
         outside_scope(current.memory, entry, has_scope.then_some(&governed))
@@ -175,7 +176,12 @@ fn too_large(proposal: &Proposal, texts: &BTreeMap<RepoPath, Vec<u8>>) -> Option
     let (entry, claim) = (&proposal.entry, &proposal.entry.claim);
     let changed = if entry.action == Action::Change { entry.changes.len() } else { 0 };
     let limits = [
-        ("the change", changed, MAX_DOCUMENTS, "documents"),
+        (
+            "the change",
+            changed,
+            MAX_DOCUMENTS,
+            "documents; record it in parts, with `syn record PATH`",
+        ),
         (
             "a document",
             texts.values().map(Vec::len).max().unwrap_or(0),
@@ -194,6 +200,12 @@ fn too_large(proposal: &Proposal, texts: &BTreeMap<RepoPath, Vec<u8>>) -> Option
         .into_iter()
         .find(|(_, size, limit, _)| size > limit)
         .map(|(what, _, limit, unit)| over(what, limit as u64, unit))
+}
+
+fn excess(edit: &Edit) -> Option<String> {
+    edit.paths.iter().find_map(|path| {
+        Some(format!("{path} cannot be read: {}", edit.after.document(path)?.excess.as_ref()?))
+    })
 }
 
 fn no_room(ledger: &Ledger, entry: &Entry) -> Option<String> {

@@ -4,8 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::document::Document;
-use crate::fact::comparable;
-use crate::fact::timeline::{self, Span};
+use crate::fact::timeline::{self, Claims, Span};
 use crate::finding::{Finding, Outcome};
 use crate::memory::Memory;
 use crate::path::RepoPath;
@@ -52,17 +51,15 @@ impl Edit<'_> {
         if collisions.is_empty() {
             return None;
         }
-        let claim = |span: &Span| {
-            Some((comparable(span.fact.key.as_ref()?), comparable(span.fact.value.as_ref()?)))
-        };
+        let (mut claims, before) = (Claims::default(), timeline::spans(self.before.documents()));
         let mut earlier: HashMap<_, Vec<Span>> = HashMap::new();
-        for span in timeline::spans(self.before.documents()) {
-            earlier.entry(claim(&span)).or_default().push(span);
-        }
-        // Removing one of three rivals pairs the other two, so pairs are looked for afresh.
-        let mut seen = HashSet::new();
-        let (reported, other) = collisions.into_iter().find(|(one, other)| {
-            let pair = [claim(one), claim(other)];
+        before.iter().for_each(|&span| earlier.entry(claims.of(span)).or_default().push(span));
+        let mut pair = |(one, other)| [claims.of(one), claims.of(other)];
+        let mut seen: HashSet<_> =
+            timeline::contradictions(&before, |_| true).into_iter().map(&mut pair).collect();
+        // Removing one of three rivals pairs the other two, so other pairs are looked for afresh.
+        let (reported, other) = collisions.into_iter().find(|&collision| {
+            let pair = pair(collision);
             let rivals = || {
                 pair.iter()
                     .filter_map(|claim| earlier.get(claim))
@@ -70,7 +67,7 @@ impl Edit<'_> {
                     .copied()
                     .collect::<Vec<_>>()
             };
-            seen.insert(pair.clone()) && timeline::contradictions(&rivals(), |_| true).is_empty()
+            seen.insert(pair) && timeline::contradictions(&rivals(), |_| true).is_empty()
         })?;
         Some(contradiction(reported, other))
     }

@@ -2,8 +2,8 @@
 
 use super::{Rule, Run, Subject};
 use crate::document::Document;
-use crate::fact::timeline::{self, Span};
-use crate::fact::{Fact, Unread, comparable};
+use crate::fact::timeline::{self, Claims, Span};
+use crate::fact::{Unread, comparable};
 use crate::finding::{Code, Finding, Outcome};
 use crate::gap;
 use crate::printable::quote;
@@ -40,8 +40,10 @@ fn run(subject: &Subject) -> Outcome {
     let mut outcome = subject.each_document(each_fact);
     outcome.leave_out(&gap::UNREAD_FILE, subject.unreadable().count());
     let spans = timeline::spans(subject.peers());
+    let mut claims = Claims::default();
     for (reported, other) in timeline::contradictions(&spans, |path| subject.scope.covers(path)) {
-        outcome.report(contradiction(reported, other));
+        outcome
+            .report(contradiction(reported, other).about([claims.of(reported), claims.of(other)]));
     }
     outcome
 }
@@ -74,11 +76,11 @@ pub(crate) fn contradiction(reported: Span, other: Span) -> Finding {
     };
     let key = quote(reported.fact.key.as_deref().unwrap_or_default());
     let message = format!("{key} is {}, but also {}", claim(reported), claim(other));
-    let value = |fact: &Fact| folded(&fact.value);
-    CONTRADICTION
-        .at(reported.path, reported.fact.line, message)
-        .see_also(other.path, other.fact.line, "the other value is given here")
-        .about([folded(&reported.fact.key), value(reported.fact), value(other.fact)])
+    CONTRADICTION.at(reported.path, reported.fact.line, message).see_also(
+        other.path,
+        other.fact.line,
+        "the other value is given here",
+    )
 }
 
 fn folded(text: &Option<String>) -> String {

@@ -52,19 +52,21 @@ struct Use<'a> {
 
 const FACT_ID: &str = "fact id";
 
-fn run(subject: &Subject) -> Outcome {
+fn run<'a>(subject: &Subject<'a>) -> Outcome {
     let mut uses: HashMap<Name, Vec<Use>> = HashMap::default();
     for (name, taken) in subject.peers().flat_map(names) {
         uses.entry(name).or_default().push(taken);
     }
     let mut outcome = Outcome::default();
+    // Two documents can share many names, and are compared once.
+    let mut mirrors = HashMap::default();
     for (name, mut uses) in uses.into_iter().filter(|(_, uses)| uses.len() > 1) {
         uses.sort_by_key(|taken| subject.scope.covers(&taken.document.path));
         let (code, first) =
             (if name.sort == FACT_ID { &DUPLICATE_FACT_ID } else { &DUPLICATE_ID }, &uses[0]);
-        let is_rival = |taken: &&Use| {
+        let is_rival = |taken: &&Use<'a>| {
             let (one, other) = (taken.document, first.document);
-            !is_mirror(one, other)
+            !*mirrors.entry((&one.path, &other.path)).or_insert_with(|| is_mirror(one, other))
                 && (name.sort == FACT_ID || !is_companion(&one.path, &other.path))
         };
         for taken in uses[1..]

@@ -42,6 +42,9 @@ static BROKEN_WIKILINK: Code = Code::warn(
     "Correct the name, write the note, or give an existing note that alias.",
 );
 
+/// How much of a line or an anchor is looked at for each finding. A long one can have many.
+const SEARCHED: usize = 256;
+
 fn run(subject: &Subject) -> Outcome {
     subject.each_document(|document, outcome| {
         let app = subject.scope.vaults.app_of(&document.path);
@@ -93,6 +96,7 @@ impl Checker<'_, '_> {
             return self.anchor(self.document, &fragment, line);
         }
         match self.target(folder, &to) {
+            Target::File(_) if fragment.is_empty() => {}
             Target::File(file) => {
                 if let Some(document) = self.subject.memory.document(&file) {
                     self.anchor(document, &fragment, line);
@@ -173,7 +177,8 @@ impl Checker<'_, '_> {
                 .or_else(|| target.body.outline.anchor_like(&name));
             // A slug in lower case would get a token past the redaction, and a selector shows as nothing.
             let meant = meant.filter(|meant| {
-                meant.split(['-', '_']).all(|word| !word.is_ascii() || word.len() < 20)
+                meant.len() <= SEARCHED
+                    && meant.split(['-', '_']).all(|word| !word.is_ascii() || word.len() < 20)
             });
             let meant = meant.map(|meant| format!("#{}", meant.replace('\u{fe0f}', "%EF%B8%8F")));
             self.report(
@@ -259,8 +264,8 @@ impl Checker<'_, '_> {
         }
         let (path, line) =
             (&self.document.path, self.document.text.line(finding.place.line.unwrap_or_default()));
-        let opening = line.trim_start_matches([' ', '-', '*', '>']).get(..8).unwrap_or_default();
-        let is_example = opening.eq_ignore_ascii_case("example:");
+        let opening = line.bytes().take(SEARCHED).skip_while(|byte| b" -*>".contains(byte));
+        let is_example = opening.take(8).map(|byte| byte.to_ascii_lowercase()).eq(*b"example:");
         if is_example
             || destination::is_blank(name)
             || location::is_template(path)

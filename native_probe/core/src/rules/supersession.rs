@@ -198,7 +198,8 @@ impl<'a, 'b> Names<'a, 'b> {
             let of_note = document.header.field("id").map(|field| (None, field.text()));
             let of_facts =
                 document.facts.iter().enumerate().filter(|(_, fact)| fact.form != Form::Header);
-            let of_facts = of_facts.filter_map(|(at, fact)| Some((Some(at), fact.id.clone()?)));
+            let of_facts =
+                of_facts.filter_map(|(at, fact)| Some((Some(at), fact.id.as_deref()?.into())));
             for (fact, id) in of_note.into_iter().chain(of_facts) {
                 for within in [Some(document.path.as_str()), None] {
                     names

@@ -20,8 +20,8 @@ pub static RULE: Rule = Rule {
 
 static UNREADABLE_FILE: Code = Code::fail(
     "unreadable-file",
-    "A document or folder cannot be read: it is closed to this user, too large, or not a regular file.",
-    "Make it a readable regular file within the size limit, or remove it.",
+    "A document or folder cannot be read: it is closed to this user, past a limit, or not a regular file.",
+    "Make it a readable regular file within the limits, or remove it.",
 );
 static CONFLICT_MARKER: Code = Code::fail(
     "conflict-marker",

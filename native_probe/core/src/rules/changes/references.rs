@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Comparison;
-use crate::build_file::{BuildFile, Tool};
+use crate::build_file::{Commands, Tool};
 use crate::citation::{self, Citation, Cited};
 use crate::document::Document;
 use crate::finding::{Code, Finding, Outcome};
@@ -51,10 +51,12 @@ fn run(change: &Comparison) -> Outcome {
     }
     let earlier: HashMap<_, _> =
         change.arrivals.iter().map(|&(new, old)| (&new.path, old)).collect();
+    let commands = [base, head].map(|memory| Commands::new(&memory.build_files));
     change.head.each_document(|document, outcome| {
         let citations = citation::all(document).into_iter();
-        let stale: Vec<Finding> =
-            citations.filter_map(|citation| stale(change, document, &citation)).collect();
+        let stale: Vec<Finding> = citations
+            .filter_map(|citation| stale(change, &commands, document, &citation))
+            .collect();
         if stale.is_empty() || is_history(change, document) {
             return;
         }
@@ -81,7 +83,12 @@ fn is_history(change: &Comparison, document: &Document) -> bool {
         || Status::of(document).is_some_and(|status| status.standing == Standing::Retired)
 }
 
-fn stale(change: &Comparison, document: &Document, citation: &Citation) -> Option<Finding> {
+fn stale(
+    change: &Comparison,
+    commands: &[Commands; 2],
+    document: &Document,
+    citation: &Citation,
+) -> Option<Finding> {
     let (what, meant) = match citation.cited {
         Cited::Path => ("path", removed_path(change, &document.path, citation.name)?),
         Cited::Command { tool, is_elsewhere } => {
@@ -89,7 +96,7 @@ fn stale(change: &Comparison, document: &Document, citation: &Citation) -> Optio
             (
                 what,
                 removed_command(
-                    change,
+                    commands,
                     (!is_elsewhere).then_some(&document.path),
                     tool,
                     citation.name,
@@ -126,34 +133,17 @@ fn removed_path(change: &Comparison, from: &RepoPath, name: &str) -> Option<Opti
 
 /// `Some` if the command is gone, holding a near miss. `from` is where it is run, if that is known.
 fn removed_command(
-    change: &Comparison,
+    [base, head]: &[Commands; 2],
     from: Option<&RepoPath>,
     tool: Tool,
     name: &str,
 ) -> Option<Option<String>> {
-    let had =
-        |from| build_files(change.base.memory, from, tool).any(|file| file.names.contains(name));
+    let had = |from| base.seen_from(from, tool).any(|file| file.names.contains(name));
     // If no build file above the document had it, any in the workspace may be meant.
     let from = from.filter(|_| had(from));
-    let now = || build_files(change.head.memory, from, tool);
+    let now = || head.seen_from(from, tool);
     (had(from) && !now().any(|file| file.can_run(name))).then(|| {
         let names = now().flat_map(|file| &file.names).take(20 * near::NEIGHBOURS);
         near::miss(name, names.map(String::as_str)).map(str::to_owned)
     })
-}
-
-fn build_files<'a>(
-    memory: &'a Memory,
-    from: Option<&'a RepoPath>,
-    tool: Tool,
-) -> impl Iterator<Item = &'a BuildFile> {
-    // Any Makefile can include a `.mk` file.
-    let applies = move |path: &RepoPath| {
-        from.is_none_or(|from| from.is_within(path.parent())) || path.extension() == Some("mk")
-    };
-    memory
-        .build_files
-        .iter()
-        .filter(move |(path, file)| file.tool == tool && applies(path))
-        .map(|(_, file)| file)
 }
