@@ -72,12 +72,13 @@ def find(text: str, body: str) -> list[Block]:
 
 
 def _pair(text: str, lines: list[str]) -> list[Block]:
-    code = markdown.outline(text).code_blocks
+    fences = markdown.outline(text).code_blocks
+    code = {number for block in fences for number in range(block.line, block.last_line + 1)}
     blocks = []
     opened: tuple[str, int] | None = None
     for number, line in enumerate(lines, 1):
         marker = _MARKER.fullmatch(line.strip())
-        if marker is None or any(block.line <= number <= block.last_line for block in code):
+        if marker is None or number in code:
             continue
         owner, edge, attributes = marker.groups("")
         if edge == "start":

@@ -1,10 +1,11 @@
 """Reads a work tree the same way on every system: by exact spelling, and through no symlink."""
 
+import functools
 import os
 import posixpath
 import stat
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def _look(directory: Path, file: str) -> Entry:
     for name in file.split("/"):
         if path != directory and (path.is_symlink() or not path.is_dir()):
             return Obstacle(f"lies below {path.name}, which is not a real directory", "make it one")
-        spelling = _spelling(path, name)
+        spelling = _Folder(path).spelling(name)
         if spelling is None:
             return None
         if spelling != name:
@@ -65,45 +66,64 @@ def _look(directory: Path, file: str) -> Entry:
 
 
 def read(path: Path) -> bytes:
-    data = read_regular(path, _MAX_BYTES + 1)
+    try:
+        data = read_regular(path, _MAX_BYTES + 1)
+    except OSError as error:
+        raise CommandError(f"cannot read {path}: {explain(error)}") from error
     if len(data) > _MAX_BYTES:
         raise CommandError(f"cannot read {path}: it is larger than {_MAX_BYTES >> 20} MiB")
     return data
 
 
-def regular_files(directory: Path, folder: str) -> Iterator[str]:
-    """The regular files at any depth in `folder`, in order, by their paths from `directory`."""
-    with os.scandir(directory / folder) as entries:
-        ordered = sorted(entries, key=lambda entry: entry.name)
-    for entry in ordered:
-        if entry.is_dir(follow_symlinks=False):
-            yield from regular_files(directory, f"{folder}/{entry.name}")
-        elif entry.is_file(follow_symlinks=False):
-            yield f"{folder}/{entry.name}"
+def files(directory: Path, folder: str) -> list[str]:
+    """All but folders and symlinks at any depth in `folder`, in order, from `directory`."""
+    found, ahead = [], [folder]
+    while ahead:
+        parent = ahead.pop()
+        with os.scandir(directory / parent) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    ahead.append(f"{parent}/{entry.name}")
+                elif not entry.is_symlink():
+                    found.append(f"{parent}/{entry.name}")
+    return sorted(found, key=lambda file: file.split("/"))
 
 
-def leads_somewhere(root: Path, target: str) -> bool:
-    """Whether `target`, a path from `root`, names something in the work tree, in its exact case."""
-    target = posixpath.normpath(target)
-    if target == ".":
-        return True
-    path = root
-    for name in target.split("/"):
-        if not os.path.isdir(path) or (spelling := _spelling(path, name)) is None:
-            return False
-        if _composed(spelling) != _composed(name):
-            return False
-        path /= spelling
-    return os.path.exists(path) and Path(os.path.realpath(path)).is_relative_to(root)
+def finder(root: Path) -> Callable[[str], bool]:
+    """Says whether a path from `root` names something in the work tree, in its exact case.
+
+    Each folder is listed once, so later changes go unseen.
+    """
+    folder = functools.cache(_Folder)
+
+    @functools.cache
+    def leads_somewhere(target: str) -> bool:
+        target = posixpath.normpath(target)
+        if target == ".":
+            return True
+        path = root
+        for name in target.split("/"):
+            if not os.path.isdir(path) or (spelling := folder(path).spelling(name)) is None:
+                return False
+            if _composed(spelling) != _composed(name):
+                return False
+            path /= spelling
+        return os.path.exists(path) and Path(os.path.realpath(path)).is_relative_to(root)
+
+    return leads_somewhere
 
 
-def _spelling(directory: Path, name: str) -> str | None:
-    """`name` if `directory` has it, or else an entry that a case-blind system takes for it."""
-    names = os.listdir(directory)
-    if name in names:
-        return name
-    folded = _composed(name).casefold()
-    return min((other for other in names if _composed(other).casefold() == folded), default=None)
+class _Folder:
+    def __init__(self, path: Path) -> None:
+        self._names = set(os.listdir(path))
+
+    def spelling(self, name: str) -> str | None:
+        """`name` if the folder has it, or else an entry that a case-blind system takes for it."""
+        return name if name in self._names else self._folded.get(_composed(name).casefold())
+
+    @functools.cached_property
+    def _folded(self) -> dict[str, str]:
+        return {_composed(name).casefold(): name for name in sorted(self._names, reverse=True)}
 
 
 def _composed(name: str) -> str:

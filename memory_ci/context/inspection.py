@@ -31,7 +31,7 @@ def inspect(scope: Scope, *also: str) -> Snapshot:
     barrier = _barrier(scope, declared, entries)
     documents = {
         file: disk.read(scope.path / file)
-        for file in (() if barrier else disk.regular_files(scope.path, CONTEXT))
+        for file in (() if barrier else disk.files(scope.path, CONTEXT))
         if file.lower().endswith(MARKDOWN_SUFFIXES)
     }
     return Snapshot(scope, barrier, declared, entries, documents)

@@ -4,13 +4,13 @@ A link is a pointer, and is resolved as GitHub does. A backticked name is prose,
 a path only if it can be nothing else, and is looked for wherever a reader would look.
 """
 
-import functools
 import posixpath
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from memory_ci.probe import CodeSpan, Link, Outline
+from memory_ci.errors import CommandError
+from memory_ci.probe import CodeSpan, Link, Outline, RequestError
 
 from .. import disk, findings, markdown
 from ..findings import Finding
@@ -32,9 +32,13 @@ _NOT_A_PATH = re.compile(
 
 
 def check(snapshot: Snapshot, now: datetime) -> Iterator[Finding]:
-    exists = functools.cache(functools.partial(disk.leads_somewhere, snapshot.scope.root))
+    exists = disk.finder(snapshot.scope.root)
     for file, data in snapshot.documents.items():
-        broken = _broken(snapshot.scope, file, markdown.outline(data), exists)
+        try:
+            outline = markdown.outline(data)
+        except RequestError as error:
+            raise CommandError(f"cannot check {file}: {error}") from error
+        broken = _broken(snapshot.scope, file, outline, exists)
         for line, message in sorted(set(broken)):
             yield Finding(findings.BROKEN_LINK, file, message, line)
 

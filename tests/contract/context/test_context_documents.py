@@ -1,5 +1,8 @@
 """`new`, `list`, `archive`, `status` and `stats`."""
 
+import os
+import sys
+
 import pytest
 from contexts import DOCUMENTS, INDEX, STATE
 
@@ -147,3 +150,34 @@ def test_a_near_miss_is_named_and_not_run(context, command, meant):
     run = context.unchanged_by(*command.split())
     assert run.exit_code == 2
     assert meant in run.stderr.partition("did you mean")[2]
+
+
+@pytest.mark.parametrize(
+    ("make", "why"),
+    [
+        (os.mkfifo, "not a regular file"),
+        (lambda path: path.write_text(">" * 3000), "the limit of 2048 bytes"),
+    ],
+    ids=["a FIFO", "past a limit"],
+)
+def test_a_document_that_cannot_be_read_is_named_and_never_passed(sound, make, why):
+    make(sound.path / ".context/truth/x.md")
+    run = sound.run("check")
+    assert (run.exit_code, ".context/truth/x.md: " in run.stderr, why in run.stderr) == (
+        4,
+        True,
+        True,
+    )
+
+
+def test_a_document_in_very_deep_folders_is_checked(sound):
+    folder = sound.path / ".context/truth"
+    for _ in range(300):
+        (folder := folder / "d").mkdir()
+    (folder / "x.md").write_text("[a](gone.md)\n")
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(250)  # No path on macOS is deep enough for the usual one.
+    try:
+        assert sound.codes() == ["LINK001"]
+    finally:
+        sys.setrecursionlimit(limit)
