@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 struct Format {
     issuer: &'static str,
@@ -23,7 +23,8 @@ const fn format(
     Format { issuer, prefixes, symbols, lengths }
 }
 
-/// No token is longer than this.
+/// No token is shorter or longer than these.
+const MIN_LENGTH: usize = 20;
 pub const MAX_LENGTH: usize = 512;
 
 static FORMATS: &[Format] = &[
@@ -67,7 +68,9 @@ pub fn find(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
 /// The same, even in the middle of a word.
 pub fn anywhere(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
     let (finder, formats) = &*PREFIXES;
-    finder.find_iter(text).filter_map(move |found| {
+    let prefixes =
+        long_words(text).flat_map(move |word| finder.find_iter(Input::new(text).span(word)));
+    prefixes.filter_map(move |found| {
         let format = formats[found.pattern()];
         let rest = text[found.end()..].bytes().take(format.lengths.end);
         let belongs =
@@ -76,6 +79,22 @@ pub fn anywhere(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)
         let secret = &text[found.end()..end];
         (format.lengths.contains(&secret.len()) && looks_random(secret))
             .then_some((format.issuer, found.start()..end))
+    })
+}
+
+/// Each stretch without a space that could hold a token. Prose is skipped far faster than searched.
+fn long_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while let Some(space) =
+            bytes.get(start..start + MIN_LENGTH)?.iter().rposition(|&byte| byte == b' ')
+        {
+            start += space + 1;
+        }
+        let word =
+            start..memchr::memchr(b' ', &bytes[start..]).map_or(bytes.len(), |end| start + end);
+        start = word.end;
+        Some(word)
     })
 }
 
@@ -109,6 +128,16 @@ fn looks_random(secret: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_format_is_within_the_lengths() {
+        for Format { prefixes, lengths, .. } in FORMATS {
+            for prefix in *prefixes {
+                assert!(prefix.len() + lengths.start >= MIN_LENGTH, "{prefix}");
+                assert!(prefix.len() + lengths.end <= MAX_LENGTH, "{prefix}");
+            }
+        }
+    }
 
     #[test]
     fn only_a_whole_token_that_could_be_real_counts() {

@@ -30,6 +30,14 @@ impl Memory {
         self.documents.values().map(Arc::as_ref)
     }
 
+    /// Those at the paths that are `wanted`. It looks into no document, which would be far slower.
+    pub(crate) fn documents_at(
+        &self,
+        wanted: impl Fn(&RepoPath) -> bool,
+    ) -> impl Iterator<Item = &Document> {
+        self.documents.iter().filter(move |(path, _)| wanted(path)).map(|(_, found)| &**found)
+    }
+
     /// Computes every digest in parallel, for a caller that will ask for them one by one.
     pub fn hashed(self) -> Self {
         self.documents.par_iter().for_each(|(_, document)| _ = document.digest());
@@ -106,28 +114,26 @@ impl Memory {
                 kinds.entry(RepoPath::from_escaped(&link)).or_insert(Kind::Instruction);
             }
         }
-        for document in self.documents().filter(|document| document.header.has_validity()) {
-            kinds.entry(document.path.clone()).or_insert(Kind::Note);
+        let dated =
+            self.documents.par_iter().filter(|(_, document)| document.header.has_validity());
+        for (path, _) in dated.collect::<Vec<_>>() {
+            kinds.entry(path.clone()).or_insert(Kind::Note);
         }
         kinds
     }
 
     /// Those of [`Self::agent_files`] that an agent finds by name.
     pub(crate) fn named_files(&self) -> BTreeMap<RepoPath, Kind> {
-        let mut kinds = BTreeMap::new();
-        let mut links = Vec::new();
-        for (path, node) in self.tree.iter() {
-            // Through any other link, a file has the kind that it has anyway.
-            if matches!(node, Node::Symlink(_))
+        let paths: Vec<&RepoPath> = self.tree.iter().map(|(path, _)| path).collect();
+        let named = paths.into_par_iter().filter(|path| location::is_document(path));
+        let named = named.filter_map(|path| Some((path.clone(), location::kind(path)?)));
+        let mut kinds = BTreeMap::from_iter(named.collect::<Vec<_>>());
+        // Through any other link, a file has the kind that it has anyway.
+        let links = self.tree.iter().filter(|(path, node)| {
+            matches!(node, Node::Symlink(_))
                 && (location::is_document(path) || location::holds_memory(path))
-            {
-                links.push(path);
-            }
-            if location::is_document(path) {
-                kinds.extend(location::kind(path).map(|kind| (path.clone(), kind)));
-            }
-        }
-        for (alias, file) in links.into_iter().flat_map(|link| self.through_link(link)) {
+        });
+        for (alias, file) in links.flat_map(|(link, _)| self.through_link(link)) {
             if let Some(kind) = location::kind(&alias).filter(|_| location::is_document(&alias)) {
                 kinds.entry(file).or_insert(kind);
             }

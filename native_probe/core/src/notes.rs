@@ -88,6 +88,8 @@ impl<'a> Notes<'a> {
 
     fn paths(&self) -> Paths<'a> {
         let mut paths = Paths::default();
+        paths.whole.reserve(self.documents.len());
+        paths.tails.0.reserve(2 * self.documents.len());
         for &document in &self.documents {
             let path = fold(without_extension(document.path.as_str()));
             tails(&path).skip(1).for_each(|tail| paths.tails.add(tail.into(), document));

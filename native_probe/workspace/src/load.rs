@@ -161,7 +161,7 @@ impl Workspace {
             }
             // Finding the instructions takes time, and without an `@` there is no import.
             let has_mentions =
-                memory.documents().any(|document| !document.body.mentions.is_empty());
+                memory.documents.par_iter().any(|(_, document)| !document.body.mentions.is_empty());
             let instructions =
                 if has_mentions { memory.instructions(&memory.agent_files()) } else { Vec::new() };
             let mut ahead: Vec<_> = instructions.iter().map(|found| found.path.clone()).collect();

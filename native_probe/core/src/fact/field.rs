@@ -81,7 +81,9 @@ pub fn normalise(name: &str) -> String {
         .map_or(name, |(bare, _)| bare);
     if bare.is_ascii() {
         let mut name = bare.to_ascii_lowercase();
-        name.retain(|c| c.is_ascii_alphanumeric());
+        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            name.retain(|c| c.is_ascii_alphanumeric());
+        }
         return name;
     }
     bare.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -229,7 +229,9 @@ pub(crate) fn references(field: &Field) -> Vec<String> {
 /// The form in which keys, values and ids are compared: [`fold`], without any spaces.
 pub fn comparable(text: &str) -> String {
     let mut folded = fold(text);
-    folded.retain(|c| c != ' ');
+    if folded.contains(' ') {
+        folded.retain(|c| c != ' ');
+    }
     folded
 }
 
@@ -243,7 +245,7 @@ pub fn fold(text: &str) -> String {
         });
         visible.nfkd().default_case_fold().nfkc().collect()
     };
-    if !folded.contains(char::is_whitespace) {
+    if !folded.bytes().any(|byte| byte <= b' ' || !byte.is_ascii()) {
         return folded;
     }
     folded.split_whitespace().collect::<Vec<_>>().join(" ")

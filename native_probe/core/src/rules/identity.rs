@@ -54,8 +54,9 @@ const FACT_ID: &str = "fact id";
 
 fn run<'a>(subject: &Subject<'a>) -> Outcome {
     let mut uses: HashMap<Name, Vec<Use>> = HashMap::default();
+    uses.reserve(subject.memory.documents.len());
     for (name, taken) in subject.peers().flat_map(names) {
-        uses.entry(name).or_default().push(taken);
+        uses.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(taken);
     }
     let mut outcome = Outcome::default();
     // Two documents can share many names, and are compared once.

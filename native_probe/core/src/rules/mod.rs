@@ -92,7 +92,7 @@ impl<'a> Subject<'a> {
         deep: bool,
         now: Moment,
     ) -> Self {
-        let in_scope = memory.documents().filter(|document| scope.covers(&document.path)).collect();
+        let in_scope = memory.documents_at(|path| scope.covers(path)).collect();
         let (notes, files) = (Notes::new(memory.documents()), Files::new(&memory.tree));
         Self { memory, index, scope, deep, now, notes, files, in_scope }
     }
@@ -104,7 +104,7 @@ impl<'a> Subject<'a> {
 
     /// The documents that one in scope can conflict with: all but the excluded.
     pub fn peers(&self) -> impl Iterator<Item = &'a Document> {
-        self.memory.documents().filter(|document| !self.scope.excludes(&document.path))
+        self.memory.documents_at(|path| !self.scope.excludes(path))
     }
 
     /// What could not be read. Any such document might belong to the scope by its header.
