@@ -231,7 +231,10 @@ impl Ledger {
     fn add(&mut self, file: File) {
         match file {
             File::Entry(id, stored) => drop(self.entries.insert(id, *stored)),
-            File::Receipt(id, receipt) => self.receipts.entry(id).or_default().push(*receipt),
+            File::Receipt(id, receipt) => {
+                // A receipt is large, and most entries have one.
+                self.receipts.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(*receipt);
+            }
             File::Defect(defect) => self.defects.push(defect),
         }
     }
