@@ -27,6 +27,10 @@ jobs:
             exit 1
           fi
       - uses: cachix/install-nix-action@630ae543ea3a38a9a4166f03376c02c50f408342 # v31.11.0
+      - name: Install the Rust that the flake has
+        run: |
+          rustup toolchain install 1.95 --profile minimal
+          rustup default 1.95
       - run: nix run
       - run: make reproduce BUILDER=nixpkgs
       - run: make release BUILDER=nixpkgs
