@@ -4,6 +4,7 @@ import os
 import pty
 import select
 import subprocess
+import time
 
 
 def watch(command, sign, go_on, env, **options):
@@ -16,8 +17,9 @@ def watch(command, sign, go_on, env, **options):
         subprocess.Popen(command, stderr=stderr, **options) as process,
     ):
         os.set_blocking(screen, False)
-        seen = b""
-        while sign not in seen and select.select([shown], [], [], 60)[0]:
+        seen, deadline = b"", time.monotonic() + 60
+        while sign not in seen and process.poll() is None and time.monotonic() < deadline:
+            select.select([shown], [], [], 0.1)
             seen += shown.read(4096) or b""
         go_on()
         stdout, _ = process.communicate(timeout=120)

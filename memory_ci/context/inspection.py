@@ -32,7 +32,7 @@ def inspect(scope: Scope, *also: str) -> Snapshot:
     documents = {
         file: disk.read(scope.path / file)
         for file in (() if barrier else disk.files(scope.path, CONTEXT))
-        if file.lower().endswith(MARKDOWN_SUFFIXES)
+        if file.lower().endswith(MARKDOWN_SUFFIXES) and not isinstance(entries.get(file), Obstacle)
     }
     return Snapshot(scope, barrier, declared, entries, documents)
 

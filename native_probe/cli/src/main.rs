@@ -51,6 +51,7 @@ fn main() -> ExitCode {
         }
         Err(_) => Exit::Internal,
     };
+    signals::give_way();
     ExitCode::from(exit as u8)
 }
 

@@ -56,6 +56,13 @@ pub fn aside<T>(work: impl FnOnce() -> T) -> T {
     }
 }
 
+/// Clears the spinner, unless it is set aside: then it does not show, and must not be waited for.
+pub fn interrupt() {
+    if let Some(spinner) = SPINNER.try_lock().ok().and_then(|mut spinner| spinner.take()) {
+        spinner.finish_and_clear();
+    }
+}
+
 fn spin(doing: &str) {
     let start = Instant::now();
     std::thread::sleep(PATIENCE);

@@ -18,8 +18,8 @@ pub enum Tool {
 pub struct BuildFile {
     pub tool: Tool,
     pub names: BTreeSet<String>,
-    /// What stands before and after the `%` of each pattern rule.
-    patterns: BTreeSet<(String, String)>,
+    /// What stands after the `%` of each pattern rule, by what stands before it.
+    patterns: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl BuildFile {
@@ -34,18 +34,26 @@ impl BuildFile {
             Tool::Make => Some(targets(text.as_str())),
             Tool::Npm => scripts(text.as_str()),
         });
-        let names = names.unwrap_or_else(|| ["%".to_owned()].into());
-        let patterns = names.iter().filter_map(|name| name.split_once('%'));
-        let patterns = patterns.map(|(start, end)| (start.into(), end.into())).collect();
-        Self { tool, names, patterns }
+        let mut file = Self::empty(tool);
+        file.add(names.unwrap_or_else(|| ["%".to_owned()].into()));
+        file
+    }
+
+    fn empty(tool: Tool) -> Self {
+        Self { tool, names: BTreeSet::new(), patterns: BTreeMap::new() }
+    }
+
+    fn add(&mut self, names: BTreeSet<String>) {
+        for (start, end) in names.iter().filter_map(|name| name.split_once('%')) {
+            self.patterns.entry(start.into()).or_default().insert(end.into());
+        }
+        self.names.extend(names);
     }
 
     pub fn can_run(&self, name: &str) -> bool {
-        self.names.contains(name)
-            || self
-                .patterns
-                .iter()
-                .any(|(start, end)| name.starts_with(start) && name.ends_with(end))
+        let cuts = || (0..=name.len()).filter_map(|at| name.split_at_checked(at));
+        let mut endings = cuts().filter_map(|(start, _)| self.patterns.get(start));
+        self.names.contains(name) || endings.any(|ends| cuts().any(|(_, end)| ends.contains(end)))
     }
 }
 
@@ -56,17 +64,12 @@ impl<'a> Commands<'a> {
     /// Merges the files of each folder, and under `None` those of all folders.
     pub fn new(files: &'a BTreeMap<RepoPath, BuildFile>) -> Self {
         let mut merged = BTreeMap::new();
-        for (path, BuildFile { tool, names, patterns }) in files {
+        for (path, BuildFile { tool, names, .. }) in files {
             // Any Makefile can include a `.mk` file.
             let folder = if path.extension() == Some("mk") { "" } else { path.parent() };
             for place in [Some(folder), None] {
-                let all = merged.entry((*tool, place)).or_insert_with(|| BuildFile {
-                    tool: *tool,
-                    names: BTreeSet::new(),
-                    patterns: BTreeSet::new(),
-                });
-                all.names.extend(names.iter().cloned());
-                all.patterns.extend(patterns.iter().cloned());
+                let all = merged.entry((*tool, place)).or_insert_with(|| BuildFile::empty(*tool));
+                all.add(names.clone());
             }
         }
         Self(merged)

@@ -24,7 +24,7 @@ impl Outline {
         let Document { text, header, body, excess, .. } =
             Document::parse("document.md".into(), self.text.0);
         if let Some(why) = excess {
-            return Err(Failure::request(format_args!("`text` cannot be read: {why}")));
+            return Err(Failure::request(format_args!("the document cannot be read: {why}")));
         }
         let outline = &body.outline;
         let headings =

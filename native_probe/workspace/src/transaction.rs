@@ -147,7 +147,7 @@ impl Lock {
                 fs::remove_file(&pending).doing("remove", &pending)?
             }
             Recovery::Undo => fs::remove_dir_all(&pending).doing("remove", &pending)?,
-            Recovery::Complete(steps) => self.complete(steps, &pending)?,
+            Recovery::Complete(steps) => scratch::indivisibly(|| self.complete(steps, &pending))?,
         }
         Ok(recovery)
     }
@@ -259,9 +259,12 @@ pub(crate) fn make_folders(root: &Path, folder: &str) -> Result<PathBuf, Error> 
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let draft = path.with_extension(format!("draft-{}", std::process::id()));
-    let written = write_new(&draft, bytes, Some(&path))
-        .and_then(|()| fs::rename(&draft, &path).doing("write", &path));
-    written.inspect_err(|_| _ = fs::remove_file(&draft)).map_err(|error| match error {
+    let written = scratch::indivisibly(|| {
+        write_new(&draft, bytes, Some(&path))
+            .and_then(|()| fs::rename(&draft, &path).doing("write", &path))
+            .inspect_err(|_| _ = fs::remove_file(&draft))
+    });
+    written.map_err(|error| match error {
         Error::Io { source, .. } if source.kind() == ErrorKind::NotFound => {
             Error::Input { what: "the folder of", path, source }
         }

@@ -170,6 +170,12 @@ def test_a_document_that_cannot_be_read_is_named_and_never_passed(sound, make, w
     )
 
 
+def test_a_fifo_in_place_of_a_required_document_is_a_finding(sound):
+    sound.write({STATE: None})
+    os.mkfifo(sound.path / STATE)
+    assert sound.codes() == ["CTX002"]
+
+
 def test_a_document_in_very_deep_folders_is_checked(sound):
     folder = sound.path / ".context/truth"
     for _ in range(300):

@@ -55,6 +55,10 @@ def test_a_signal_leaves_a_write_undone_or_whole(workspace, vault, sign):
         while not (pending / sign).exists() and writer.poll() is None:
             pass
         writer.terminate()
+    written = sum((workspace.path / path).exists() for path in documents)
+    # On a busy machine the signal can come later than it was meant to.
+    outcomes = [(-signal.SIGTERM, 500), (0, 500), *[(-signal.SIGTERM, 0)] * (sign != "plan.json")]
+    assert (writer.returncode, written) in outcomes
     assert not pending.exists()
     assert "Everything is recorded" in workspace.syn("status")
 

@@ -78,11 +78,21 @@ def short_rows(count):
         (lambda: {"d/" * 1024 + "a.md": ""}, "2048 bytes"),
         (lambda: {"a.md": "> " * 100_000 + "a\n" * 100_000}, "2048 bytes"),
         (lambda: {"a.md": "a\r" + "1. " * 100_000 + "a\n"}, "2048 bytes"),
+        (lambda: {"a.md": "[^a]: " + "> " * 100_000 + "a\n"}, "2048 bytes"),
         (lambda: {"a.md": short_rows(501)}, "250000"),
         (lambda: {"a.md": (short_rows(500) + "\n") * 1000}, "250000"),
         (lambda: {"a.md": facts() + "|k|v|2030||\r" * 65 + "\n"}, "64 facts"),
     ],
-    ids=["size", "path", "quotes", "lists", "cells of a table", "cells of many tables", "facts"],
+    ids=[
+        "size",
+        "path",
+        "quotes",
+        "lists",
+        "footnote",
+        "cells of a table",
+        "cells of many tables",
+        "facts",
+    ],
 )
 def test_a_document_past_a_limit_fails_and_the_rest_are_checked(capped, files, limit):
     run = capped(files() | {"z.md": "[a](gone.md)"})
@@ -167,11 +177,11 @@ HOSTILE = {
         {},
     ),
     "a long list in a bad header": (
-        lambda: {"a.md": "---\ntitle: a: b\ntags:\n" + "- x\n" * 800_000 + "---\n"},
+        lambda: {"a.md": "---\ntitle: a: b\ntags:\n" + "- x\n" * 1_200_000 + "---\n"},
         {"bad-frontmatter": 1},
     ),
     "a long rule before faults": (
-        lambda: {"a.md": "-" * 8_000_000 + " [a](gone.md)" * 20_000},
+        lambda: {"a.md": "-" * 16_000_000 + " [a](gone.md)" * 20_000},
         {"broken-link": 20_000},
     ),
     "a supersession chain": (
@@ -226,6 +236,12 @@ def test_many_build_files_and_citations(capped):
     head = many("{n}/package.json", '{{"scripts": {{"x{n}": ""}}}}', 40_000)
     head["AGENTS.md"] = lines("`npm run x{n}`", 40_001)
     base = head | {"package.json": '{"scripts": {"x40000": ""}}'}
+    assert counts(capped(head, base))["stale-reference"] == 1
+
+
+def test_many_pattern_rules_and_citations(capped):
+    cited = {"AGENTS.md": lines("`make t{n}`", 150_000)}
+    base, head = (cited | {"Makefile": lines(rule, 150_000)} for rule in ("t{n}:", "t{next}%:"))
     assert counts(capped(head, base))["stale-reference"] == 1
 
 

@@ -7,7 +7,7 @@ use super::text::Text;
 /// The most cells that the rows of a document's tables may leave out. The parser fills each one
 /// in, and after 2¹⁸ it silently ends the table.
 const MAX_MISSING_CELLS: usize = 250_000;
-/// How far into a line a quote or list marker may stand. Every later line is tried against each
+/// How much of a line its quote and list markers may take. Every later line is tried against each
 /// level that is open.
 const MAX_NESTING_BYTES: usize = 2048;
 /// Rules read the line of each fact. Facts share one only where some lines end in a lone CR.
@@ -32,7 +32,7 @@ pub(super) fn of_text(text: &Text) -> Option<String> {
         && lines().any(|line| nesting(line) > MAX_NESTING_BYTES)
     {
         return Some(format!(
-            "its quotes and lists nest past the limit of {MAX_NESTING_BYTES} bytes into a line"
+            "its quotes and lists nest past the limit of {MAX_NESTING_BYTES} bytes of markers on a line"
         ));
     }
     let most_missing = memchr_iter(b'|', content.as_bytes())
@@ -43,13 +43,17 @@ pub(super) fn of_text(text: &Text) -> Option<String> {
     })
 }
 
-/// Where the last of the markers that open a line ends.
+/// How many bytes the markers take that open a line, or follow the label of a footnote on it.
 fn nesting(line: &str) -> usize {
-    let mut rest = line;
+    line.split("]:").map(markers).sum()
+}
+
+fn markers(text: &str) -> usize {
+    let mut rest = text;
     while let Some(after) = after_marker(rest.trim_start_matches([' ', '\t'])) {
         rest = after;
     }
-    line.len() - rest.len()
+    text.len() - rest.len()
 }
 
 fn after_marker(text: &str) -> Option<&str> {
@@ -104,9 +108,14 @@ mod tests {
 
     #[test]
     fn nesting_ends_at_the_last_marker() {
-        for (line, end) in
-            [(">> - 12. a", 8), ("    a", 0), ("-----", 0), ("  * *a*", 3), (". a", 0)]
-        {
+        for (line, end) in [
+            (">> - 12. a", 8),
+            ("    a", 0),
+            ("-----", 0),
+            ("  * *a*", 3),
+            (". a", 0),
+            ("> [^a]: > a", 3),
+        ] {
             assert_eq!(nesting(line), end, "{line}");
         }
     }
