@@ -61,9 +61,17 @@ impl Rows {
 }
 
 /// The rows of each indexed document, made in parallel.
-pub fn rows(memory: &Memory) -> Vec<(&RepoPath, Rows)> {
-    let documents: Vec<&Document> = indexed(memory).collect();
-    documents.into_par_iter().map(|document| (&document.path, Rows::of(document))).collect()
+pub fn rows(memory: &Memory) -> impl Iterator<Item = (&RepoPath, Rows)> {
+    /// All at once, they would add a tenth to the peak of memory.
+    const AT_ONCE: usize = 512;
+    let mut documents = indexed(memory);
+    let batches = std::iter::from_fn(move || {
+        let batch: Vec<&Document> = documents.by_ref().take(AT_ONCE).collect();
+        let rows: Vec<_> =
+            batch.into_par_iter().map(|document| (&document.path, Rows::of(document))).collect();
+        (!rows.is_empty()).then_some(rows)
+    });
+    batches.flatten()
 }
 
 /// The documents that belong in the index. Dependency folders are left out because `syn` and the

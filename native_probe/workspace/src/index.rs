@@ -85,7 +85,10 @@ fn rows(path: &Path) -> rusqlite::Result<Index> {
     let mut facts = database.prepare("SELECT * FROM facts")?;
     let mut found = facts.query([])?;
     while let Some(row) = found.next()? {
-        stored.entry(row.get(0)?).or_default().facts.push(FactRow {
+        let facts = &mut stored.entry(row.get(0)?).or_default().facts;
+        // Most documents have a fact or two, and a `Vec` would start with room for four.
+        facts.reserve_exact(usize::from(facts.len() < 2));
+        facts.push(FactRow {
             line: row.get(1)?,
             id: row.get(2)?,
             key: row.get(3)?,

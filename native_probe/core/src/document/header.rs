@@ -153,7 +153,7 @@ impl Header {
     fn add(&mut self, fields: Vec<Field>) {
         match self.blocks.last_mut() {
             Some(block) => block.extend(fields),
-            None => self.blocks.push(fields),
+            None => self.blocks = vec![fields],
         }
     }
 

@@ -73,13 +73,14 @@ impl Document {
             statements.read(Form::Header, block);
         }
         let excess = excess::of_text(&text);
-        let body = match excess {
+        let mut body = match excess {
             None => Body::read(&text, &header, &mut statements),
             Some(_) => Body::default(),
         };
         let Statements { mut facts, unread, undated, .. } = statements;
         facts.sort_by_key(|fact| fact.line);
         facts.shrink_to_fit();
+        body.wikilinks.shrink_to_fit();
         let lines = facts.iter().map(|fact| fact.line).chain(undated.iter().map(|(line, _)| *line));
         let excess = excess.or_else(|| excess::of_facts(lines));
         Self { path, digest, text, header, body, excess, facts, unread, undated }

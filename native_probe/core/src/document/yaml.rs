@@ -125,7 +125,7 @@ impl Reader {
                 }
                 self.mapping.fields.push(Field {
                     name: field::normalise(text),
-                    values: Vec::new(),
+                    values: Vec::with_capacity(1),
                     line,
                 });
             }
