@@ -44,7 +44,7 @@ def test_actions_are_pinned_and_only_publishing_may_write(path):
 
 @pytest.mark.parametrize("tag", [f"v{__version__}", "v99.0.0"])
 def test_a_release_is_built_only_from_the_tag_of_its_version(tmp_path, tag):
-    for program in ("nix", "make"):
+    for program in ("rustup", "nix", "make"):
         (tmp_path / program).write_text(f'#!/bin/sh\necho {program} "$1"\n')
         (tmp_path / program).chmod(0o755)
     actions = ("actions/checkout", "cachix/install-nix-action", "actions/upload-artifact")
@@ -55,4 +55,5 @@ def test_a_release_is_built_only_from_the_tag_of_its_version(tmp_path, tag):
         assert job.exit_code == 1
         assert job.log.endswith(f"must be v{__version__}\n")
     else:
-        assert (job.exit_code, job.log) == (0, "nix run\nmake reproduce\nmake release\n")
+        steps = ["rustup toolchain", "rustup default", "nix run", "make reproduce", "make release"]
+        assert (job.exit_code, job.log.splitlines()) == (0, steps)
