@@ -6,17 +6,16 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
-from jsonschema import Draft202012Validator
-
 from memory_ci.gate.main import main
 from repositories import facts
+from schemas import validate
 
 ROOT = Path(__file__).resolve().parents[3]
 SCRIPT = ROOT / "scripts/memory-ci.py"
-SCHEMA = Draft202012Validator(json.loads((ROOT / "docs/schemas/report.schema.json").read_text()))
 NOW = "2030-06-01T00:00:00Z"
 
 POLICY = {
@@ -53,6 +52,9 @@ sys.exit(code)
 
 def sha256(path):
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+_lasting_sha256 = cache(sha256)  # For the real `syn`, which is large and which no test changes.
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,10 @@ class Gate:
         self.binary.write_text(_DISPATCHER.format(side=side, call=call, **programs))
 
     def arguments(self, **flags):
+        pin = _lasting_sha256 if self.binary == self.syn else sha256
         correct = {
             "binary": self.binary,
-            "binary_sha256": sha256(self.binary),
+            "binary_sha256": pin(self.binary),
             "policy": self.policy,
             "policy_sha256": sha256(self.policy),
             "base": None if "repo" in flags else self.base.path,
@@ -131,7 +134,7 @@ class Gate:
         assert os.listdir(self.scratch) == []
         report = json.loads((self.output / "report.json").read_text())
         comment = (self.output / "comment.md").read_text()
-        SCHEMA.validate(report)
+        validate(report, "report")
         assert (exit_code == 0) == (report["decision"] == "pass")
         title = "Memory CI: passed\n" if exit_code == 0 else "Memory CI: denied\n"
         assert stdout.startswith(title)

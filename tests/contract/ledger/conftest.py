@@ -1,15 +1,9 @@
 """One small governed workspace, built once and copied for each test, and its evidence."""
 
-import json
-from pathlib import Path
-
-import jsonschema
 import pytest
 
 from ledgers import Governed, Trust, principal
 from repositories import facts
-
-SCHEMAS = Path(__file__).resolve().parents[3] / "docs/schemas"
 
 
 @pytest.fixture(scope="session")
@@ -59,13 +53,3 @@ def trust(original, vault, keys):
         principal("reviewer", keys.reviewer),
         principal("agent", keys.agent, grants=["memory/**"]),
     )
-
-
-@pytest.fixture
-def validate():
-    """Holds a value to one of the published schemas."""
-
-    def check(value, schema):
-        jsonschema.validate(value, json.loads((SCHEMAS / f"{schema}.schema.json").read_text()))
-
-    return check

@@ -7,6 +7,7 @@ import pytest
 
 from ledgers import OTHER_NAMESPACE, canonical, digest, failures, statuses
 from repositories import Link, facts
+from schemas import validate
 
 EDIT = {"memory/a.md": "Edited\n"}
 
@@ -18,7 +19,7 @@ def plant(workspace, documents, **fields):
     return entry
 
 
-def test_an_entry_made_by_hand_from_the_specification_passes(workspace, validate):
+def test_an_entry_made_by_hand_from_the_specification_passes(workspace):
     plant(workspace, EDIT)
     state = workspace.state()
     validate(state, "state")

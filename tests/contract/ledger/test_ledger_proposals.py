@@ -6,6 +6,7 @@ import pytest
 
 from ledgers import canonical, digest, failures, statuses
 from repositories import facts
+from schemas import validate
 
 
 def propose(workspace, *flags):
@@ -15,7 +16,7 @@ def propose(workspace, *flags):
     return proposal
 
 
-def test_edits_not_yet_made_are_written_with_their_entry(workspace, vault, trust, keys, validate):
+def test_edits_not_yet_made_are_written_with_their_entry(workspace, vault, trust, keys):
     (vault / "text").write_text("New\n")
     edits = ["--set", f"memory/new/c.md={vault / 'text'}", "--remove", "memory/b.md"]
     proposal = propose(workspace, *edits, "--key", keys.agent)
@@ -47,7 +48,7 @@ def test_set_leaves_the_edits_on_disk_out(workspace, vault):
     assert list(proposal["entry"]["changes"]) == ["memory/a.md"]
 
 
-def test_text_that_is_not_utf_8_travels_as_base64(workspace, branch, validate):
+def test_text_that_is_not_utf_8_travels_as_base64(workspace, branch):
     content = "Café\n".encode("utf-16")
     workspace.write({"memory/a.md": content})
     proposal = propose(workspace, "--no-sign")

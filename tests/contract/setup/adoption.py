@@ -28,7 +28,7 @@ class Adopter:
     def run(self, *arguments, **options):
         env = {"PYTHONPATH": self.package, "MEMORY_CI_SYN": self.syn, "TMPDIR": self.scratch}
         done = subprocess.run(
-            [sys.executable, "-B", "-m", "memory_ci", "setup", "github", *map(str, arguments)],
+            [sys.executable, "-m", "memory_ci", "setup", "github", *map(str, arguments)],
             env=GIT_ENV | {name: str(value) for name, value in env.items()},
             capture_output=True,
             text=True,

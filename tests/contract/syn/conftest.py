@@ -4,20 +4,18 @@ import json
 import tempfile
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 from repositories import Repository
+from schemas import validate
 
 NOW = ("--now", "2030-06-15")
-
-SCHEMAS = Path(__file__).resolve().parents[3] / "docs/schemas"
 
 
 def result_of(run, schema):
     assert run.stderr == ""
     result = json.loads(run.stdout)
-    jsonschema.validate(result, json.loads((SCHEMAS / f"{schema}.schema.json").read_text()))
+    validate(result, schema)
     assert run.returncode == (0 if result["ok"] else 1)
     return result
 
