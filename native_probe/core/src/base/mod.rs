@@ -5,8 +5,9 @@
 //! | [`path`], [`globs`], [`dependencies`] | Name files |
 //! | [`digest`], [`json`], [`time`] | Read and write values in their one form |
 //! | [`fold`], [`near`], [`cycles`] | Compare text, and find near misses and cycles |
-//! | [`printable`], [`credential`], [`password`] | Escape and redact what is shown |
+//! | [`printable`], [`credential`], [`password`], [`armour`] | Escape and redact what is shown |
 
+pub mod armour;
 pub mod credential;
 pub mod cycles;
 pub mod dependencies;

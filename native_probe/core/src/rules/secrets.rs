@@ -1,11 +1,13 @@
 //! INV-10: a document holds no secret. No message here ever quotes one.
 
+use std::collections::BTreeSet;
+
 use base64ct::{Base64, Encoding};
 
 use super::readings::{self, Found};
 use super::rule::{Rule, Run};
 use super::subject::Subject;
-use crate::base::{credential, password};
+use crate::base::{armour, credential, password};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::syntax::document::Document;
 use crate::syntax::text::Text;
@@ -51,6 +53,14 @@ fn run(subject: &Subject) -> Outcome {
 
 pub fn check(document: &Document, outcome: &mut Outcome) {
     readings::search(document, outcome, find);
+}
+
+/// The numbers of the lines that hold a reported secret, or any part of a private key with its armour.
+pub fn lines(document: &Document) -> BTreeSet<u32> {
+    let text = &document.text;
+    let reported = find(text).into_iter().map(|found| found.span.range());
+    let all = reported.chain(armour::keys(text.as_str()).map(|key| key.whole));
+    all.flat_map(|range| text.line_of(range.start)..=text.line_of(range.end - 1)).collect()
 }
 
 fn find(text: &Text) -> Vec<Found> {
@@ -134,6 +144,21 @@ fn is_whole_der(body: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_lines_of_a_key_reach_from_marker_to_marker() {
+        let full = Base64::encode_string(&Vec::from_iter((0..48).map(|n: u8| n.wrapping_mul(7))));
+        let begin = "-----BEGIN OPENSSH PRIVATE KEY-----";
+        let found = |rest: &str| {
+            let source = format!("# Deploy\n{begin}\n{rest}");
+            Vec::from_iter(lines(&Document::parse("a.md".into(), source.into())))
+        };
+        let end = begin.replace("BEGIN", "END");
+        assert_eq!(found(&format!("{full}\nAg==\n{end}\nKeep it.\n")), [2, 3, 4, 5]);
+        assert_eq!(found(&format!("{full}\nAg==\n\nKeep it.\n")), [2, 3, 4]);
+        assert_eq!(found(&format!("{full}\nKeep it.\n")), [2, 3]);
+        assert_eq!(found("is how a key starts.\n"), [0; 0]);
+    }
 
     #[test]
     fn only_a_whole_key_counts() {
