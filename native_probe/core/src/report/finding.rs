@@ -99,6 +99,7 @@ impl Code {
             related: Vec::new(),
             subject: Digest::of(b""),
             fix: None,
+            loss: None,
             is_old: false,
         }
     }
@@ -151,6 +152,26 @@ pub struct Fix {
     pub is_safe: bool,
 }
 
+/// What a hook needs to know about lost text, beyond the finding's message.
+#[derive(Clone, Debug)]
+pub struct Loss {
+    /// The document that had the text. It may since have been renamed.
+    pub from: RepoPath,
+    pub kind: LossKind,
+    /// The first of the lost lines, safe to show.
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LossKind {
+    /// A line such as "the rest is unchanged" stands for the text. Nobody means that.
+    Placeholder,
+    /// Much new text takes its place, so somebody may have asked for this.
+    Rewrite,
+    Drop,
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub code: &'static Code,
@@ -159,6 +180,7 @@ pub struct Finding {
     /// What is wrong, apart from where. It tells an old fault that moved from a new one.
     pub subject: Digest,
     pub fix: Option<Box<Fix>>,
+    pub loss: Option<Box<Loss>>,
     /// Whether a change rule knows that the base had it too.
     pub is_old: bool,
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::finding::{Code, Fix, Outcome, Place, Severity};
+use super::finding::{Code, Fix, Loss, Outcome, Place, Severity};
 use super::gap::Effect;
 use crate::base::digest::Digest;
 
@@ -80,6 +80,8 @@ pub struct Detail {
     pub accepted: bool,
     #[serde(skip)]
     pub fix: Option<Box<Fix>>,
+    #[serde(skip)]
+    pub loss: Option<Box<Loss>>,
 }
 
 fn code_name<S: serde::Serializer>(code: &&Code, serializer: S) -> Result<S::Ok, S::Error> {
@@ -149,6 +151,7 @@ impl Outcome {
                 change: None,
                 accepted: false,
                 fix: finding.fix,
+                loss: finding.loss,
             });
         (
             Aggregate { status, reasons: counts.keys().copied().collect(), counts, fingerprint },

@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::comparison::Comparison;
 use super::rule::{Rule, Run};
+use super::secrets;
 use crate::agents::location::Kind;
-use crate::base::printable::quote;
+use crate::base::printable::{quote, shorten};
 use crate::model::change::edit::Edit;
 use crate::model::change::lines::{Line, lines};
 use crate::model::change::matching::Pool;
-use crate::report::finding::{Code, Finding, Outcome};
+use crate::model::change::placeholder;
+use crate::report::finding::{Code, Finding, Loss, LossKind, Outcome};
 use crate::syntax::document::Document;
 use foldhash::fast::RandomState;
 
@@ -25,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 static LOST_MEMORY: Code = Code::warn(
     "lost-memory",
-    "A document loses at least ten lines and half its text, a short memory is wiped, or a log loses a section, and the text is nowhere else.",
+    "A document loses at least ten lines and half its text, a short memory is wiped, a log loses a section, or a placeholder stands for text, and that text is nowhere else.",
     "Restore the text from the base and add to it. An agent often overwrites a file that it meant to extend.",
 );
 
@@ -34,6 +36,10 @@ const LEAST_LINES: usize = 10;
 const LEAST_WIPED_LINES: usize = 3;
 /// Where Git may have no copy of the text, to lose this many lines and half of it is enough.
 const LEAST_STRICT_LINES: usize = 2;
+/// There, so is this many letters and digits in a document of any length: one long paragraph.
+const LEAST_STRICT_SIZE: usize = 300;
+/// How many of the lost lines a hook is given, and how much of each.
+const QUOTED: (usize, usize) = (100, 400);
 /// A run of this many words that turns up in added text shows that its line was moved or reworded.
 const RUN: usize = 3;
 
@@ -44,10 +50,7 @@ fn size(lines: &[&Line]) -> usize {
 fn run(change: &Comparison) -> Outcome {
     let rewritten: HashSet<_> = change.set.rewrites().iter().map(|rewrite| rewrite.path).collect();
     let edits: Vec<&Edit> = change.set.edits().collect();
-    let watched = edits.into_par_iter().filter(|edit| {
-        change.base.scope.kind(&edit.old.path) != Some(Kind::Volatile)
-            && !rewritten.contains(edit.path())
-    });
+    let watched = edits.into_par_iter().filter(|edit| !rewritten.contains(edit.path()));
     // Each step explains away more lines and costs more, so each runs only on what is left.
     let is_loss = |(edit, lost): &(&Edit, Vec<&Line>)| judge(change, edit, lost).is_some();
     let mut losses: Vec<_> =
@@ -99,31 +102,79 @@ fn forget_copied(change: &Comparison, losses: &mut [(&Edit, Vec<&Line>)]) {
     losses.iter_mut().for_each(|(_, lost)| lost.retain(|line| !kept.contains(&line.words)));
 }
 
-fn judge(change: &Comparison, edit: &Edit, lost: &[&Line]) -> Option<Finding> {
-    let kind = change.base.scope.kind(&edit.old.path);
-    let is_log = kind == Some(Kind::Log);
-    let is_strict = change.head.refused.wipes;
-    let least = if is_strict { LEAST_STRICT_LINES } else { LEAST_WIPED_LINES };
-    if lost.len() < if is_log { 1 } else { least } {
+fn judge(change: &Comparison, edit: &Edit, removed: &[&Line]) -> Option<Finding> {
+    if removed.is_empty() {
         return None;
     }
+    // Taking a secret out of a note is no loss.
+    let secrets = secrets::lines(edit.old);
+    let is_text = |line: &&Line| !secrets.contains(&line.number);
     let all: Vec<Line> = lines(edit.old).collect();
-    let all: Vec<&Line> = all.iter().collect();
-    let is_large =
-        lost.len() >= if is_strict { least } else { LEAST_LINES } && 2 * size(lost) >= size(&all);
-    let message = if is_large
-        || ((kind.is_some() || is_strict) && !is_log && is_wiped(edit, &all, lost, is_strict))
+    let all: Vec<&Line> = all.iter().filter(is_text).collect();
+    let lost: Vec<&Line> = removed.iter().copied().filter(is_text).collect();
+    let added: Vec<&Line> = edit.lines().added.iter().collect();
+
+    let kind = change.base.scope.kind(&edit.old.path);
+    let shrinks = size(&lost) > size(&added) || lost.len() >= LEAST_WIPED_LINES;
+    let placeholder =
+        edit.new.filter(|_| shrinks).and_then(|new| placeholder::added(edit.old, new));
+    let (message, how) = match placeholder {
+        Some(line) => (
+            format!("a placeholder on line {line} stands for {} of text", share(&lost, &all)),
+            LossKind::Placeholder,
+        ),
+        None => {
+            let is_mostly_new = added.len() >= LEAST_WIPED_LINES
+                && 2 * size(&added) >= size(&all) - size(&lost) + size(&added);
+            let is_rewrite =
+                kind != Some(Kind::Log) && (is_mostly_new || 2 * size(&added) >= size(&lost));
+            (
+                describe(edit, kind, &all, &lost, change.head.refused.wipes)?,
+                if is_rewrite { LossKind::Rewrite } else { LossKind::Drop },
+            )
+        }
+    };
+    let quoted = lost.iter().take(if change.head.refused.wipes { QUOTED.0 } else { 0 });
+    let lines = quoted.map(|line| shorten(edit.old.text.line(line.number), QUOTED.1)).collect();
+    let finding = LOST_MEMORY
+        .in_file(edit.path(), message)
+        .about(removed.iter().flat_map(|line| &line.words));
+    Some(Finding {
+        loss: Some(Loss { from: edit.old.path.clone(), kind: how, lines }.into()),
+        ..finding
+    })
+}
+
+fn share(lost: &[&Line], all: &[&Line]) -> String {
+    format!("{} of its {} lines", lost.len(), all.len())
+}
+
+/// The loss in words, if it is large enough to report.
+fn describe(
+    edit: &Edit,
+    kind: Option<Kind>,
+    all: &[&Line],
+    lost: &[&Line],
+    is_strict: bool,
+) -> Option<String> {
+    if kind == Some(Kind::Volatile) || lost.is_empty() {
+        return None;
+    }
+    let is_log = kind == Some(Kind::Log);
+    let least = if is_strict { LEAST_STRICT_LINES } else { LEAST_LINES };
+    let is_large = (lost.len() >= least && 2 * size(lost) >= size(all))
+        || (is_strict && size(lost) >= LEAST_STRICT_SIZE);
+    if is_large
+        || ((kind.is_some() || is_strict) && !is_log && is_wiped(edit, all, lost, is_strict))
     {
         let how =
             if edit.new.is_some() { "this document loses" } else { "deleting this document loses" };
-        format!("{how} {} of its {} lines of text", lost.len(), all.len())
-    } else {
-        match lost_section(edit, &all, lost).filter(|_| is_log)? {
-            "" => "this log loses its opening section".into(),
-            heading => format!("this log loses its section {}", quote(heading)),
-        }
-    };
-    Some(LOST_MEMORY.in_file(edit.path(), message).about(lost.iter().flat_map(|line| &line.words)))
+        return Some(format!("{how} {} of text", share(lost, all)));
+    }
+    Some(match lost_section(edit, all, lost).filter(|_| is_log)? {
+        "" => "this log loses its opening section".into(),
+        heading => format!("this log loses its section {}", quote(heading)),
+    })
 }
 
 /// Whether nearly all of a body is gone. Unless `is_strict`, the document must stay, with little in it.

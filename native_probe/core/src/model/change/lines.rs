@@ -16,7 +16,7 @@ pub fn lines(document: &Document) -> impl Iterator<Item = Line> {
 }
 
 /// In scripts that use no spaces, each character stands for a word.
-fn words(text: &str) -> Vec<String> {
+pub(super) fn words(text: &str) -> Vec<String> {
     let is_unspaced =
         |c: char| ('\u{e00}'..'\u{f00}').contains(&c) || ('\u{2e80}'..'\u{a000}').contains(&c);
     let folded = fold(text);

@@ -6,6 +6,7 @@ pub mod facts;
 pub mod lines;
 pub mod matching;
 pub mod passages;
+pub mod placeholder;
 pub mod sentences;
 pub mod set;
 pub mod summary;
