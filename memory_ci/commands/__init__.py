@@ -7,6 +7,7 @@ COMMANDS = {
     "review": ("commands.review.main", "Show a reviewer what a change does to the memory"),
     "accept": ("commands.accept", "Accept a deliberate warning, for a code owner to review"),
     "hook": ("commands.hook.main", "Judge an agent's write as it is made"),
+    "restore": ("commands.restore", "List or bring back the versions that the hooks have kept"),
     "gate": ("gate.main", "Give the pinned, redacted verdict on a base and a head"),
     "pins": ("commands.pins", "Print the SHA-256 pins of syn and a policy"),
     "setup": ("commands.setup.main", "Set up the gate for pull requests, or an agent's hooks"),

@@ -7,14 +7,18 @@ it only a scratch repository. This module starts itself again inside the namespa
 model has to listen there.
 """
 
+import fcntl
 import json
 import os
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
+import termios
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -47,6 +51,8 @@ def codex(home, root, model):
     switches += ["analytics.enabled", "feedback.enabled", "check_for_update_on_startup"]
     settings = dict.fromkeys(switches, False) | {
         "web_search": "disabled",
+        # The home folder lies in /tmp, and is to be as read-only as a real one.
+        "sandbox_workspace_write.exclude_slash_tmp": True,
         "model": "gpt-5.5",
         "model_provider": "loopback",
         "model_providers.loopback.name": "loopback",
@@ -96,6 +102,12 @@ def whole_turn(agent, root, calls, start="."):
     return launch(agent, root, start, calls=calls, to_the_end=True)
 
 
+def at_a_terminal(agent, root, calls, approve=None):
+    """The same in a terminal. With `approve`, the agent shows its own screen, and a person presses
+    Enter once that text is on it."""
+    return launch(agent, root, ".", calls=calls, to_the_end=True, terminal={"approve": approve})
+
+
 def launch(agent, root, start, **script):
     assert PACKAGES.is_dir(), f"no agents in {INSTALLED}: run `make test-agents`"
     unshare = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
@@ -115,8 +127,8 @@ def launch(agent, root, start, **script):
 def run_until(is_done, command, **options):
     """Runs `command` until it ends or `is_done()`, then stops all that it started."""
     deadline = time.monotonic() + TIMEOUT_SECONDS
-    streams = {"stdin": subprocess.DEVNULL, "stdout": sys.stderr}
-    with subprocess.Popen(command, start_new_session=True, **streams, **options) as process:
+    options = {"stdin": subprocess.DEVNULL, "stdout": sys.stderr} | options
+    with subprocess.Popen(command, start_new_session=True, **options) as process:
         try:
             while not is_done() and process.poll() is None:
                 if time.monotonic() > deadline:
@@ -129,7 +141,26 @@ def run_until(is_done, command, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def run_in_namespace(agent, root, start, calls, to_the_end):
+def open_terminal(approve):
+    """The options that start a program in a new terminal."""
+    keyboard, terminal = os.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 60, 200, 0, 0))
+
+    def watch(wanted):
+        screen = b""
+        while True:
+            screen += os.read(keyboard, 1 << 16)
+            if wanted and wanted.encode() in screen.rpartition(b"Allow once")[0]:
+                time.sleep(1)  # The question is drawn before it takes keys.
+                os.write(keyboard, b"\r")
+                wanted = None
+
+    threading.Thread(target=watch, args=(approve,), daemon=True).start()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    return streams | {"preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)}
+
+
+def run_in_namespace(agent, root, start, calls, to_the_end, terminal=None):
     if [name for _index, name in socket.if_nameindex()] != ["lo"]:
         sys.exit(f"error: {agent} was not started, because it could reach a network")
     subprocess.run(["ip", "link", "set", "dev", "lo", "up"], check=True)
@@ -141,11 +172,15 @@ def run_in_namespace(agent, root, start, calls, to_the_end):
         scripted_model.serving(calls) as model,
     ):
         command, variables = AGENTS[agent](Path(home), root, model.address)
+        enough = None if to_the_end else 1
+        if terminal and terminal["approve"]:
+            command[command.index("--prompt")], enough = "--prompt-interactive", len(calls) + 1
         run_until(
-            lambda: model.requests and not to_the_end,
+            lambda: enough and len(model.requests) >= enough,
             command,
             cwd=Path(root, start),
             env={"HOME": home, "PATH": path} | variables,
+            **(open_terminal(**terminal) if terminal else {}),
         )
     return model.requests
 

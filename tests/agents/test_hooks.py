@@ -1,5 +1,6 @@
 """Each real agent, set up only by `memory-ci setup`, is stopped, told why, and can go on."""
 
+import hashlib
 import json
 import secrets
 import subprocess
@@ -19,6 +20,7 @@ KEPT = (
     "- Ask Priya before changing the export format.\n"
 )
 ADDED = "- Releases are cut on Thursdays.\n"
+REWRITTEN = f"# Today\n\n{ADDED}- Invoices go out monthly.\n- Search is rebuilt at night.\n"
 END_OF_TURN = "memory-ci compared the memory with the start of this turn"
 
 
@@ -44,7 +46,7 @@ class Session:
 
     def shell(self, command):
         if self.agent == "codex":
-            return call("exec_command", cmd=command)
+            return call("exec_command", cmd=command, login=False)  # A login would reset PATH.
         return call({"claude": "Bash", "gemini": "run_shell_command"}[self.agent], command=command)
 
     def turn(self, *calls):
@@ -124,3 +126,50 @@ def test_a_new_power_does_not_land_without_a_person(session):
     _, answered = session.turn(session.write(".cursor/mcp.json", f"{servers}\n"))
     assert "mcp-server-changed in .cursor/mcp.json" in answered
     assert not (session.root / ".cursor/mcp.json").exists()
+
+
+def test_the_agent_can_run_the_command_that_undoes_its_loss(session):
+    """Codex's sandbox lets it read the copies, and not write beside them."""
+    version = hashlib.sha256(KEPT.encode()).hexdigest()[:16]
+    command = f"memory-ci restore {NOTE} --version {version}"
+    # With no call, the model ends its turn.
+    *_, forced, restored = session.turn(
+        session.shell(f"echo '# Today' > {NOTE}"), None, session.shell(command)
+    )
+    assert f"`{command}`" in forced
+    assert f"Restored {NOTE}" in restored
+    assert session.read(NOTE) == KEPT
+
+
+def test_a_loosely_matched_edit_is_judged_before_it_lands(session):
+    old, name = "- Ask Priya before changing the export format.\n", NOTE
+    (session.root / NOTE).write_text(KEPT.replace("Monday's", "Monday’s"))
+    if session.agent == "gemini":
+        old, name = f"  {old.strip()}", "today.md"
+    else:
+        old = KEPT.splitlines(keepends=True)[2]
+
+    def edit(new):
+        call = session.edit(NOTE, old, new)
+        if session.agent == "gemini":
+            call["input"]["file_path"] = name
+        return call
+
+    token = f"ghp_{secrets.token_hex(18)}"
+    _, refused, _ = session.turn(edit(f"- Use {token}\n"), edit(ADDED))
+    assert f"credential in {NOTE}" in refused
+    assert ADDED.strip() in session.read(NOTE)
+    assert token not in session.read(NOTE)
+
+
+def test_a_rewrite_does_not_land_without_a_person(session):
+    _, answered = session.turn(session.write(NOTE, REWRITTEN))
+    assert f"lost-memory in {NOTE}" in answered
+    assert session.read(NOTE) == KEPT
+
+
+@pytest.mark.parametrize("session", ["gemini"], indirect=True)
+@pytest.mark.parametrize("approve", [None, "memory-ci needs your approval"])
+def test_gemini_cli_asks_on_its_screen_and_never_waits_without_one(session, approve):
+    launcher.at_a_terminal("gemini", session.root, [session.write(NOTE, REWRITTEN)], approve)
+    assert session.read(NOTE) == (REWRITTEN if approve else KEPT)

@@ -12,17 +12,26 @@ class Agent:
         settings: str,
         events: tuple[str, str, str],
         tools: str,
-        can_ask: bool = False,
         still_to_do: str,
     ) -> None:
         self.name, self.title, self.settings, self.tools = name, title, settings, tools
         self.turn_start, self.before_tool, self.turn_end = events
-        self.can_ask, self.still_to_do = can_ask, still_to_do
+        self.still_to_do = still_to_do
+
+    def can_ask(self) -> bool:
+        """Claude Code holds a write back if nobody answers, and Codex has no way to ask."""
+        if self.name != "gemini":
+            return self.name == "claude"
+        from . import terminal
+
+        return not terminal.is_unattended()
 
     def stop_tool(self, reason: str, *, ask: bool = False) -> Answer:
         """There is no answer that allows a tool: that could skip the person's own prompt."""
         if self.before_tool != "PreToolUse":
-            return {"decision": "deny", "reason": reason}
+            # Gemini CLI shows the person only the `systemMessage`.
+            question = {"decision": "ask", "systemMessage": reason} if ask else {}
+            return {"decision": "deny", "reason": reason, **question}
         return {
             "hookSpecificOutput": {
                 "hookEventName": self.before_tool,
@@ -30,6 +39,9 @@ class Agent:
                 "permissionDecisionReason": reason,
             }
         }
+
+    def add_to_prompt(self, text: str) -> Answer:
+        return {"hookSpecificOutput": {"hookEventName": self.turn_start, "additionalContext": text}}
 
 
 def notice(text: str) -> Answer:
@@ -48,7 +60,6 @@ AGENTS = {
             settings=".claude/settings.json",
             events=_EVENTS,
             tools="Write|Edit|MultiEdit",
-            can_ask=True,
             still_to_do="Start a new session of Claude Code; /hooks lists what it has loaded.",
         ),
         Agent(

@@ -1,18 +1,26 @@
-"""Asks `syn` what a write or a turn adds, and words the answer."""
+"""Asks `syn` what a workspace holds, and what a write or a turn adds to it."""
 
+import json
 import os
 
 from memory_ci import POLICY_FILE
 from memory_ci.local import native
-from memory_ci.system.text import printable
+from memory_ci.system.errors import CommandError
 
 from .place import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     Finding = dict[str, Any]
+
+# What each path of a workspace is: one of the four marks below, and what follows that mark.
+Listing = dict[str, str]
+FILE, SUBMODULE = "f", "s"
+LINK = "l"  # Then its target.
+KEPT = "k"  # A file whose text matters, and then the id of its version.
 
 # What only a person can approve.
 FOR_A_PERSON = frozenset(
@@ -20,46 +28,94 @@ FOR_A_PERSON = frozenset(
         "bad-config",
         "decision-rewritten",
         "environment-changed",
+        "guard-changed",
         "hook-changed",
         "mcp-server-changed",
         "permission-widened",
+        "policy-changed",
     }
 )
-_MAX_LISTED = 10
 
 
-def ask(workspace: Workspace, policy: str, *flags: str, given: bytes = b"") -> "list[Finding]":
-    """`policy` is the path of a file that need not exist."""
+def version_in(listing: Listing, name: str) -> str | None:
+    node = listing.get(name, "")
+    return node[1:] if node.startswith(KEPT) else None
+
+
+def decoded(digits: str) -> str:
+    """`syn` gives exact paths in hexadecimal, which survives both JSON and redaction."""
+    return os.fsdecode(bytes.fromhex(digits))
+
+
+def listing(workspace: Workspace, policy: str) -> Listing:
+    """`policy` is the path of a file that need not exist. A broken one must not cost the copies."""
+    if not os.path.isdir(workspace.root):
+        return {}
+    try:
+        flags = _flags(workspace, policy)
+    except CommandError:
+        flags = _flags(workspace, "")
+    fields = decoded(_ask(workspace, [*flags, "--list"])).split("\0")
+    return dict(zip(fields[:-1:2], fields[1::2], strict=True))
+
+
+def of_writes(
+    workspace: Workspace, policy: str, texts: "Mapping[str, bytes | None]"
+) -> "tuple[list[Finding], list[str]]":
+    """The findings that these files would add, and the names of those that are memory."""
+    answer = _ask(workspace, _flags(workspace, policy), texts)
+    memory = [name for name, is_kept in zip(texts, answer["kept"], strict=True) if is_kept]
+    return _faults(answer), memory
+
+
+def since(
+    workspace: Workspace, policy: str, earlier: "Mapping[str, bytes | str | None]"
+) -> "list[Finding]":
+    """The findings added since these paths held those bytes, were those nodes, or were absent."""
+    if not earlier:
+        return []
+    return _faults(_ask(workspace, [*_flags(workspace, policy), "--since"], earlier))
+
+
+def _faults(answer: "Any") -> "list[Finding]":
+    return [found for found in answer["findings"] if found["severity"] != "note"]
+
+
+def _flags(workspace: Workspace, policy: str) -> list[str]:
+    if os.path.lexists(policy):
+        from memory_ci.local import policies
+
+        parsed = policies.parse(repr(workspace.path(POLICY_FILE)), policies.read(policy))
+        return [*parsed.filters.flags, *(f"--accept={one}" for one in parsed.accepted)]
+    if workspace.is_all_memory:
+        return []
+    return ["--scope=auto" if os.path.isdir(workspace.path(".obsidian")) else "--scope=agents"]
+
+
+def _ask(
+    workspace: Workspace, flags: list[str], files: "Mapping[str, bytes | str | None] | None" = None
+) -> "Any":
     if not os.path.isdir(workspace.root):  # Claude Code's own folder, before its first note.
         import tempfile
 
         with tempfile.TemporaryDirectory() as empty:
-            standin = Workspace(empty, is_git=False, is_all_memory=workspace.is_all_memory)
-            return ask(standin, policy, *flags, given=given)
+            return _ask(Workspace(empty, is_git=False), flags, files)
+    given = [[_spelt(os.fsencode(name)), _spelt(what)] for name, what in (files or {}).items()]
     arguments = ["-C", workspace.root, "guard", *flags, *(["--git"] if workspace.is_git else [])]
-    if os.path.lexists(policy):
-        from memory_ci.local import policies
-
-        parsed = policies.parse(repr(policy), policies.read(policy))
-        arguments += (*parsed.filters.flags, *(f"--accept={one}" for one in parsed.accepted))
-    elif not workspace.is_all_memory:
-        is_vault = os.path.isdir(os.path.join(workspace.root, ".obsidian"))
-        arguments.append("--scope=auto" if is_vault else "--scope=agents")
-    answer = native.ask(native.locate(), arguments, given)
-    return [found for found in answer["findings"] if found["severity"] != "note"] if answer else []
+    return native.ask(native.locate(), arguments, json.dumps(given).encode())
 
 
-def describe(findings: "list[Finding]", instead: dict[str, str]) -> str:
-    """A line for each, and after the last of each code, what to do."""
-    listed, lines = sorted(findings[:_MAX_LISTED], key=lambda found: found["code"]), []
-    for found, following in zip(listed, [*listed[1:], None], strict=True):
-        place = found["path"] + (f":{found['line']}" if found["line"] else "")
-        lines.append(f"- {found['code']} in {place}: {found['message']}")
-        if following is None or following["code"] != found["code"]:
-            lines.append(f"  {instead.get(found['code'], found['help'])}")
-    if more := findings[_MAX_LISTED:]:
-        lines.append(f"- and {len(more)} more; `memory-ci check --base HEAD` lists them.")
-    return "\n".join(map(printable, lines))
+def _spelt(what: bytes | str | None) -> object:
+    """As `syn` takes any bytes, or a node, in JSON."""
+    if what is None:
+        return None
+    if isinstance(what, str):
+        return {"link": _spelt(os.fsencode(what[1:]))} if what[0] == LINK else {"submodule": True}
+    if what.isascii():
+        return what.decode()
+    import binascii
+
+    return {"base64": binascii.b2a_base64(what, newline=False).decode()}
 
 
 def disarming(name: str, old: str | None, new: str | None) -> "Finding | None":

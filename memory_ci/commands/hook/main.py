@@ -6,6 +6,7 @@ import sys
 from memory_ci.system.errors import CommandError
 from memory_ci.system.text import printable
 
+from . import edits, place
 from .agents import AGENTS, Agent, Answer, notice
 
 TYPE_CHECKING = False
@@ -38,13 +39,18 @@ def _answer(agent: Agent, data: bytes) -> Answer:
     except (ValueError, KeyError, TypeError):
         raise CommandError(f"it is no event of {agent.title}'s") from None
     if name == agent.before_tool:
+        steps = list(edits.of_tool(event["tool_name"], event["tool_input"], folder))
+        workspaces = {step.path: place.around(step.path, folder) for step in steps}
+        watched = {path: at for path, at in workspaces.items() if at and at.may_load(path)}
+        if not watched:
+            return {}
         from . import writes
 
-        return writes.judge(agent, event, folder)
+        return writes.answer(agent, event, steps, watched)
     if name in (agent.turn_start, agent.turn_end):
         from . import turns
 
-        return turns.begin(event) if name == agent.turn_start else turns.end(event)
+        return turns.begin(agent, event) if name == agent.turn_start else turns.end(event)
     return {}
 
 

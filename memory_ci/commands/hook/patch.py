@@ -5,12 +5,19 @@ from collections.abc import Callable, Iterator
 
 from memory_ci.system.errors import CommandError
 
+from .matching import plain
+
 Apply = Callable[[str | None], str | None]
 
 _SECTION = re.compile(r"^[ \t]*\*\*\* (Add|Delete|Update) File: (.*)\n?", re.MULTILINE)
 _MOVE, _END_OF_FILE = "*** Move to: ", "*** End of File"
 # Codex tries each of these in turn, to find a hunk's lines.
-_LOOSER: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
+_LOOSER: tuple[Callable[[str], str], ...] = (
+    str,
+    str.rstrip,
+    str.strip,
+    lambda line: plain(line.strip()),
+)
 
 
 def delete(_text: str | None) -> None:

@@ -20,18 +20,25 @@ class Workspace:
     def holds(self, path: str) -> bool:
         return path.startswith(os.path.join(self.root, ""))
 
+    def exists(self) -> bool:
+        """Claude Code's own folder counts before its first note, and after it is deleted."""
+        return self.is_all_memory or os.path.exists(self.path(".git" if self.is_git else ""))
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.root, name)
+
     def relative(self, path: str) -> str:
         return path.removeprefix(os.path.join(self.root, ""))
 
     def ignores(self, path: str) -> bool:
         """Whether Git does. This is slow, so ask it only before a refusal."""
-        import subprocess
+        from pathlib import Path
 
-        command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--", path]
-        return (
-            self.is_git
-            and not subprocess.run(command, cwd=self.root, capture_output=True).returncode
-        )
+        from memory_ci.system.git import running
+
+        with running(Path(self.root), "check-ignore", "--quiet", "--", path) as process:
+            process.communicate()
+        return process.returncode == 0
 
     def may_load(self, path: str) -> bool:
         """This errs on the side of yes. What it misses is found at the end of the turn."""

@@ -1,13 +1,17 @@
-"""The verdict on a file tool, before it runs."""
+"""The verdict on a file tool that writes to what may be memory, before it runs."""
 
-import json
 import os
+from contextlib import suppress
 
 from memory_ci import POLICY_FILE
+from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
+from memory_ci.system.text import printable
 
-from . import edits, place
-from .agents import Agent, Answer
+from . import edits, journal, judge, store, versions
+from .agents import Agent, Answer, notice
+from .edits import Edit
+from .place import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +22,7 @@ if TYPE_CHECKING:
 _SECRETS = ("credential", "key-file", "private-key")
 _INSTEAD = {
     "lost-memory": "Keep what is there: read the file, and add to it with a targeted edit. To "
-    "remove text on purpose, use a targeted edit that names that text.",
+    "remove text on purpose, use a targeted edit that names that text, and leave no placeholder.",
     "credential": "Write it again with the name of an environment variable in the secret's place.",
     "decision-rewritten": "Leave its words, and add a new decision that supersedes it.",
 }
@@ -28,14 +32,54 @@ _LEAVE_IT = (
 )
 
 
-def judge(agent: Agent, event: "Any", folder: str) -> Answer:
-    steps = list(edits.of_tool(event["tool_name"], event["tool_input"], folder))
-    workspaces = {step.path: place.around(step.path, folder) for step in steps}
-    watched = {at.root: at for path, at in workspaces.items() if at and at.may_load(path)}
-    if not watched:
-        return {}
-    from . import judge, state
+def answer(agent: Agent, event: "Any", steps: list[Edit], watched: dict[str, Workspace]) -> Answer:
+    """`watched` has the workspace of each path that may be memory."""
+    # This comes first, so that a note is safe even if its write cannot be judged.
+    for path, workspace in watched.items():
+        if path.lower().endswith(registry.MARKDOWN_SUFFIXES):
+            with suppress(OSError, CommandError):
+                store.require_outside(workspace)
+                versions.keep_present(path)
 
+    texts = _predict(steps, watched)
+    replaced = {step.path for step in steps if step.is_whole}
+    refused: list[Finding] = []
+    asked: list[Finding] = []
+    memory: dict[Workspace, dict[str, bytes | None]] = {}
+    for workspace in {at.root: at for at in watched.values()}.values():
+        own = {workspace.relative(path): texts[path] for path in texts if workspace.holds(path)}
+        written = {name: _saved(workspace.path(name), own[name], replaced) for name in own}
+        findings, names = judge.of_writes(workspace, workspace.path(POLICY_FILE), written)
+        memory[workspace] = {name: written[name] for name in own if name in (*names, POLICY_FILE)}
+        for name, text in own.items():
+            findings += filter(
+                None, [judge.disarming(name, edits.read(workspace.path(name)), text)]
+            )
+        for found in findings:
+            if "loss" in found:
+                kind, name = found["loss"]["kind"], judge.decoded(found["loss"]["from"])
+                if kind == "placeholder" or workspace.path(name) in replaced:
+                    found["restore"] = _way_back(workspace, name, event["cwd"])
+                    (asked if kind == "rewrite" else refused).append(found)
+            elif found["code"] in judge.FOR_A_PERSON:
+                asked.append(found)
+            elif (found["severity"] == "fail" or found["code"] in _SECRETS) and not (
+                found["code"] == "key-file" and workspace.ignores(found["path"])
+            ):
+                refused.append(found)
+
+    if refused or (asked and not agent.can_ask()):
+        return agent.stop_tool(_refusal(refused or asked))
+    said = agent.stop_tool(_question(asked), ask=True) if asked else {}
+    try:
+        for workspace, files in memory.items():
+            _record(journal.session_of(event), workspace, files, is_asked=bool(asked))
+    except (OSError, CommandError) as error:
+        return notice(f"no copy of this file could be kept: {printable(str(error))}") | said
+    return said
+
+
+def _predict(steps: list[Edit], watched: dict[str, Workspace]) -> dict[str, str | None]:
     texts: dict[str, str | None] = {}
     for step in steps:
         try:
@@ -43,63 +87,52 @@ def judge(agent: Agent, event: "Any", folder: str) -> Answer:
             texts[step.path] = step.apply(old)
         except CommandError:
             # An edit of code that cannot be predicted is no reason to leave the rest unjudged.
-            at = workspaces[step.path]
-            if step.source != step.path or (at and at.may_load(step.path)):
+            if step.source != step.path or step.path in watched:
                 raise
-    replaced = {step.path for step in steps if step.is_whole}
-
-    refused: list[Finding] = []
-    asked: list[Finding] = []
-    for workspace in watched.values():
-        own = {path: text for path, text in texts.items() if workspace.holds(path)}
-        given = json.dumps(
-            [[_spelt(workspace.relative(path)), _spelt(text)] for path, text in own.items()]
-        )
-        for found in judge.ask(
-            workspace, os.path.join(workspace.root, POLICY_FILE), given=given.encode()
-        ):
-            code, path = found["code"], os.path.join(workspace.root, found["path"])
-            if code == "key-file" and workspace.ignores(path):
-                continue
-            if (
-                found["severity"] == "fail"
-                or code in _SECRETS
-                or (code == "lost-memory" and path in replaced)
-            ):
-                refused.append(found)
-            elif code in judge.FOR_A_PERSON:
-                asked.append(found)
-        asked += filter(
-            None,
-            (
-                judge.disarming(workspace.relative(path), edits.read(path), text)
-                for path, text in own.items()
-            ),
-        )
-
-    if refused:
-        return agent.stop_tool(
-            f"memory-ci refused this write.\n{judge.describe(refused, _INSTEAD)}"
-        )
-    if asked and not agent.can_ask:
-        return agent.stop_tool(
-            f"memory-ci refused this write.\n{judge.describe(asked, _INSTEAD)}\n{_LEAVE_IT}"
-        )
-    # If it lands, it was meant, or the person agreed to it.
-    for workspace in watched.values():
-        state.Turn(event, workspace).expect(texts)
-    return (
-        agent.stop_tool(f"memory-ci needs your approval.\n{judge.describe(asked, {})}", ask=True)
-        if asked
-        else {}
-    )
+    return texts
 
 
-def _spelt(text: str | None) -> object:
-    """As `syn` takes any bytes in JSON."""
-    if text is None or text.isascii():
-        return text
-    import binascii
+def _saved(path: str, text: str | None, replaced: set[str]) -> bytes | None:
+    """The bytes that the tool will write. A targeted edit keeps the file's line ends."""
+    if text is None:
+        return None
+    has_crlf = path not in replaced and b"\r\n" in (versions.on_disk(path) or b"")
+    return (text.replace("\n", "\r\n") if has_crlf else text).encode(errors="surrogateescape")
 
-    data = text.encode(errors="surrogateescape")
-    return {"base64": binascii.b2a_base64(data, newline=False).decode()}
+
+def _record(
+    session: str, workspace: Workspace, files: dict[str, bytes | None], *, is_asked: bool
+) -> None:
+    """Keeps both sides of each write, and notes that it was judged."""
+    store.require_outside(workspace)
+    start = journal.start_file(session, workspace.root)
+    if files and os.path.isdir(os.path.dirname(start)) and not os.path.exists(start):
+        from . import starts  # The turn began elsewhere, and has come here since.
+
+        starts.record(session, workspace, starts.look_at(workspace, workspace.path(POLICY_FILE)))
+    for name, data in files.items():
+        before = versions.keep_present(workspace.path(name))
+        after = None if data is None else versions.keep(workspace.path(name), data)
+        fields = {"name": name, "before": before, "after": after, "asked": is_asked}
+        journal.add(workspace.root, session, "write", **fields)
+
+
+def _way_back(workspace: Workspace, name: str, folder: str) -> str:
+    from .wording import restore_command
+
+    return f"{restore_command(workspace, name, None, folder)} lists the versions that are kept."
+
+
+def _refusal(findings: "list[Finding]") -> str:
+    from .wording import describe
+
+    needs_a_person = any(found["code"] in judge.FOR_A_PERSON for found in findings)
+    ending = [_LEAVE_IT] if needs_a_person else []
+    return "\n".join(["memory-ci refused this write.", describe(findings, _INSTEAD), *ending])
+
+
+def _question(findings: "list[Finding]") -> str:
+    from .wording import describe
+
+    advice = {"lost-memory": "Approve this if you want the file rewritten, and not added to."}
+    return f"memory-ci needs your approval.\n{describe(findings, advice)}"

@@ -61,7 +61,6 @@ impl Failure {
             | Self::Workspace(
                 Error::NotAWorkspace { .. }
                 | Error::TooManyFiles
-                | Error::TooLargeToSave(_)
                 | Error::Input { .. }
                 | Error::ReadOnly
                 | Error::Git { .. },

@@ -29,8 +29,6 @@ pub enum Error {
     NotAFolder(PathBuf),
     #[error("a file changed while it was being checked, so nothing was fixed; run this again")]
     Changed,
-    #[error("the memory and the listing are over the limit of {0} bytes for a copy")]
-    TooLargeToSave(usize),
     #[error("cannot {action} {}: {source}", shown(path))]
     Io { action: &'static str, path: PathBuf, source: std::io::Error },
     #[error("cannot build the index: {0}")]

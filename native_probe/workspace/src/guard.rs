@@ -1,28 +1,22 @@
 //! Judges an agent while it works: a write before it is made, and a turn by how it began.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::Path;
 
 use serde::Serialize;
+use syn_core::base::dependencies::in_dependency_folder;
 use syn_core::base::path::RepoPath;
+use syn_core::model::memory::Memory;
 use syn_core::model::scope::Scope;
 use syn_core::model::tree::{Listing, Node, Target};
+use syn_core::report::finding::LossKind;
 use syn_core::report::result::{Change, Detail};
-use syn_core::syntax::document::MAX_DOCUMENT_BYTES;
 use syn_core::syntax::kind::Syntax;
-use syn_core::verify::{IndexUse, Options, Verification};
+use syn_core::verify::{IndexUse, Options};
 
-use crate::directory::os_path;
-use crate::error::{Doing, Error};
+use crate::error::Error;
+use crate::judge::Examined;
 use crate::overlay::Replacement;
 use crate::workspace::Workspace;
-
-/// The most that is kept of a turn's start, in bytes.
-const MAX_SAVED_BYTES: usize = 64 << 20;
-/// In a saved state: the folder of copies, and the file that lists every path.
-const COPIES: &str = "files";
-const LISTING: &str = "listing";
 
 /// A verification that lists only what is new, and says what to do about each finding.
 #[derive(Serialize)]
@@ -30,6 +24,8 @@ pub struct Added {
     #[serde(flatten)]
     rest: serde_json::Map<String, serde_json::Value>,
     findings: Vec<Advice>,
+    /// For each write, whether a rule reads that file.
+    kept: Vec<bool>,
 }
 
 #[derive(Serialize)]
@@ -38,6 +34,26 @@ struct Advice {
     detail: Detail,
     help: &'static str,
     denies: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss: Option<Lost>,
+}
+
+#[derive(Serialize)]
+struct Lost {
+    /// A path in hexadecimal.
+    from: String,
+    kind: LossKind,
+    lines: Vec<String>,
+}
+
+/// Exact bytes in a form that survives both JSON and redaction.
+pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
+    let digit = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
+    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+}
+
+fn is_read(memory: &Memory, path: &RepoPath) -> bool {
+    Syntax::of(path).is_some() || memory.others.contains_key(path)
 }
 
 impl Workspace {
@@ -57,10 +73,11 @@ impl Workspace {
         // What is written over counts, even where the listing passed it over.
         let unlisted = writes.iter().flat_map(|(path, _)| self.source.find(path, false));
         let base = self.overlaid(BTreeMap::new()).listing_also(unlisted);
+        let written: Vec<_> = writes.iter().map(|(path, _)| path.clone()).collect();
         let files = writes
             .into_iter()
             .map(|(path, bytes)| (path, bytes.map_or(Replacement::Nothing, Replacement::File)));
-        base.overlaid(files.collect()).added_to(&base, options)
+        base.overlaid(files.collect()).added_to(&base, &written, options)
     }
 
     /// The same workspace, in which the memory and settings that Git ignores count like any other.
@@ -74,66 +91,47 @@ impl Workspace {
         Self { parsed: None, ..self }
     }
 
-    /// Keeps the listing in `folder`, with a copy of what agents load or run and of the manifests.
-    pub fn save(&self, folder: &Path, options: &Options) -> Result<(), Error> {
+    /// Each path and then what it is, both ended by a NUL, in hexadecimal. A file is `k` if a hook
+    /// has to keep its text, and otherwise `f`. A submodule is `s`, and a symlink `l` and its target.
+    pub fn listing(&self, options: &Options) -> String {
         let memory = self.loaded();
         let scope = Scope::new(&memory, &options.selection);
         let searched: BTreeSet<_> = scope.searched().collect();
         let is_kept = |path: &RepoPath| match Syntax::of(path) {
             Some(Syntax::Markdown) => scope.covers(path) || searched.contains(path),
-            other => other.is_some() || memory.others.contains_key(path),
+            _ => is_read(&memory, path),
         };
-        let (mut listing, mut size) = (Vec::new(), 0);
-        for (path, node) in self.tree.iter() {
-            let bytes = (*node == Node::File && is_kept(path))
-                .then(|| self.read(path, MAX_DOCUMENT_BYTES).ok())
-                .flatten();
-            let (mark, target) = match node {
-                Node::Symlink(to) => (b'l', to.to_bytes()),
-                Node::File => (if bytes.is_some() { b'c' } else { b'f' }, Vec::new()),
-                _ => (b's', Vec::new()),
+        // The memory's listing also has the ignored notes that an instruction file imports.
+        let own = memory.tree.iter().filter(|(path, _)| {
+            self.tree.get(path.as_str()).is_some() || !in_dependency_folder(path)
+        });
+        let rows = own.flat_map(|(path, node)| {
+            let what = match node {
+                Node::File if is_kept(path) => b"k".into(),
+                Node::File => b"f".into(),
+                Node::Symlink(to) => [b"l".into(), to.to_bytes()].concat(),
+                Node::Submodule | Node::Unlisted(_) => b"s".into(),
             };
-            listing.extend([&[mark][..], &path.to_bytes(), b"\0", &target, b"\0"].concat());
-            size += bytes.as_ref().map_or(0, Vec::len);
-            if size + listing.len() > MAX_SAVED_BYTES {
-                return Err(Error::TooLargeToSave(MAX_SAVED_BYTES));
-            } else if let Some(bytes) = bytes {
-                let copy = folder.join(COPIES).join(os_path(path));
-                copy.parent()
-                    .map_or(Ok(()), fs::create_dir_all)
-                    .and_then(|()| fs::write(&copy, bytes))
-                    .doing("write", &copy)?;
-            }
-        }
-        fs::write(folder.join(LISTING), listing).doing("write", folder)
+            [path.to_bytes(), vec![0], what, vec![0]].concat()
+        });
+        hexadecimal(&rows.collect::<Vec<u8>>())
     }
 
-    /// The findings that were added since [`Self::save`]. A file that was not copied is taken to be as it is now.
-    pub fn check_since(&self, folder: &Path, options: &Options) -> Result<Added, Error> {
-        let listing = fs::read(folder.join(LISTING)).doing("read", folder)?;
-        let (mut fields, mut files, mut listed) =
-            (listing.split(|&byte| byte == 0), BTreeMap::new(), BTreeSet::new());
-        while let Some(((mark, path), target)) =
-            fields.next().and_then(<[u8]>::split_first).zip(fields.next())
-        {
-            let path = RepoPath::from_bytes(path);
-            let copy = || folder.join(COPIES).join(os_path(&path));
-            let then = match mark {
-                b'c' => Some(Replacement::File(fs::read(copy()).doing("read", &copy())?)),
-                b'l' => Some(Replacement::Node(Node::Symlink(RepoPath::from_bytes(target)))),
-                b's' => Some(Replacement::Node(Node::Submodule)),
-                _ => (self.tree.get(path.as_str()) != Some(&Node::File))
-                    .then(|| Replacement::File(Vec::new())),
-            };
-            files.extend(then.map(|then| (path.clone(), then)));
-            listed.insert(path);
-        }
-        let new = self.tree.iter().filter(|(path, _)| !listed.contains(*path));
-        files.extend(new.map(|(path, _)| (path.clone(), Replacement::Nothing)));
-        self.overlaid(BTreeMap::new()).added_to(&self.overlaid(files), options)
+    /// The findings that were added since these paths were as `earlier` has them.
+    pub fn check_since(
+        &self,
+        earlier: BTreeMap<RepoPath, Replacement>,
+        options: &Options,
+    ) -> Result<Added, Error> {
+        self.overlaid(BTreeMap::new()).added_to(&self.overlaid(earlier), &[], options)
     }
 
-    fn added_to(&self, base: &Self, options: &Options) -> Result<Added, Error> {
+    fn added_to(
+        &self,
+        base: &Self,
+        written: &[RepoPath],
+        options: &Options,
+    ) -> Result<Added, Error> {
         let mut options = Options {
             index: IndexUse::Ignore,
             ledger: false,
@@ -142,12 +140,20 @@ impl Workspace {
             ..options.clone()
         };
         options.policy.refused.wipes = true;
-        let mut result: Verification = self.examine(&options, Some(base))?.verification;
+        let Examined { verification: mut result, head, base } =
+            self.examine(&options, Some(base))?;
+        let kept =
+            written.iter().map(|path| base.iter().chain([&head]).any(|it| is_read(it, path)));
         let new = std::mem::take(&mut result.findings)
             .into_iter()
             .filter(|it| it.change == Some(Change::New) && !it.accepted);
         let findings: Vec<_> = new
-            .map(|detail| Advice {
+            .map(|mut detail| Advice {
+                loss: detail.loss.take().map(|loss| Lost {
+                    from: hexadecimal(&loss.from.to_bytes()),
+                    kind: loss.kind,
+                    lines: loss.lines,
+                }),
                 help: detail.code.help,
                 denies: options.policy.denies(&detail),
                 detail,
@@ -159,6 +165,6 @@ impl Workspace {
             .and_then(|value| value.as_object().cloned())
             .unwrap_or_default();
         rest.remove("findings");
-        Ok(Added { rest, findings })
+        Ok(Added { rest, findings, kept: kept.collect() })
     }
 }

@@ -1,7 +1,11 @@
 """Sends `memory-ci hook` the events that the real agents send in tests/agents/test_hooks.py."""
 
+import copy
 import json
+import random
+import re
 import secrets
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +33,13 @@ def token():
     return f"ghp_{secrets.token_hex(18)}"
 
 
+def notes(count, seed):
+    """Lines that share no words with those of another seed."""
+    letters = random.Random(seed)
+    words = ("".join(letters.choices("abcdefghijklmnop", k=6)) for _ in range(9 * count))
+    return "".join(f"- {' '.join(line)}\n" for line in zip(*[words] * 9, strict=True))
+
+
 def policy(**fields):
     return json.dumps({"schema": 3, "scope": "agents"} | fields) + "\n"
 
@@ -43,14 +54,35 @@ class Agent:
     def __init__(self, name, root, syn, home):
         self.name, self.root, self.home = name, root, home
         self.transcript, self.session = home / ".claude/projects/-project/one.jsonl", "one"
-        self.state = home / ".local/state/memory-ci/turns"
+        self.state = home / ".local/state/memory-ci"
         self.env = GIT_ENV | {"PYTHONPATH": str(ROOT), "MEMORY_CI_SYN": str(syn), "HOME": str(home)}
         self.env |= {"XDG_STATE_HOME": "", "CLAUDE_CONFIG_DIR": ""}
+        self.env.pop("GEMINI_SESSION_ID", None)
 
     def memory_ci(self, *arguments, given=""):
         command = [sys.executable, "-m", "memory_ci", *arguments]
-        options = {"capture_output": True, "text": True, "timeout": 120}
+        options = {"capture_output": True, "text": True, "timeout": 120, "start_new_session": True}
         return subprocess.run(command, cwd=self.root, env=self.env, input=given, **options)
+
+    def versions(self, *path):
+        done = self.memory_ci("restore", *map(str, path), "--format=json")
+        assert (done.returncode, done.stderr) == (0, "")
+        return json.loads(done.stdout)["versions"]
+
+    def kept(self, name):
+        """The text of each version, newest first."""
+        return [Path(version["copy"]).read_bytes().decode() for version in self.versions(name)]
+
+    def obey(self, message):
+        """Runs the command that a message about a loss gives."""
+        done = self.memory_ci(*shlex.split(re.search(r"`memory-ci (restore .*?)`", message)[1]))
+        assert (done.returncode, done.stderr) == (0, "")
+
+    def beside(self, session):
+        """Another session of the same agent in the same project."""
+        other = copy.copy(self)
+        other.session = session
+        return other
 
     def set_up(self, *options):
         done = self.memory_ci("setup", self.name, *options)
@@ -98,7 +130,8 @@ class Agent:
     def refusal(self, answer, decision="deny"):
         """The reason of an answer that has exactly the form that this agent obeys."""
         if self.name == "gemini":
-            assert answer == {"decision": decision, "reason": answer.get("reason")}
+            shown = {"systemMessage": answer.get("reason")} if decision == "ask" else {}
+            assert answer == {"decision": decision, "reason": answer.get("reason")} | shown
             return answer["reason"]
         assert list(answer) == ["hookSpecificOutput"]
         fields = dict(answer["hookSpecificOutput"])
@@ -107,8 +140,8 @@ class Agent:
         return reason
 
     def question(self, answer):
-        """Only Claude Code can put a write to the person."""
-        return self.refusal(answer, "ask" if self.name == "claude" else "deny")
+        """Codex cannot put a write to the person."""
+        return self.refusal(answer, "deny" if self.name == "codex" else "ask")
 
 
 def notice(answer):

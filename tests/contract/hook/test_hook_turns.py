@@ -1,8 +1,6 @@
 """The verdict at the end of a turn. What a test writes itself stands for a shell's work."""
 
 import json
-import re
-from pathlib import Path
 
 from hook_events import (
     ADDED,
@@ -11,6 +9,7 @@ from hook_events import (
     NOTE,
     POLICY,
     SERVERS,
+    notes,
     notice,
     policy,
     sent_back,
@@ -33,12 +32,78 @@ def test_a_shell_overwrite_and_a_moved_file_are_raised_once(agent, project):
     assert "lost-memory" in notice(agent.end())
 
 
-def test_lost_text_is_kept_past_the_next_prompt(claude, project):
+def test_the_command_in_the_message_undoes_the_loss_after_later_prompts_too(claude, project):
     claude.begin()
     project.write({NOTE: None})
-    kept = Path(re.search(r"is kept at (.*?)\. It lost", sent_back(claude.end()))[1])
+    reason = sent_back(claude.end())
+    assert f"`memory-ci restore {NOTE} --version " in notice(claude.end(forced=True))
     claude.begin()
-    assert kept.read_text() == KEPT
+    claude.obey(reason)
+    assert (project.path / NOTE).read_text() == KEPT
+    assert claude.end() == {}
+
+
+def test_text_that_was_written_and_overwritten_in_one_turn_is_missed(agent, project):
+    agent.begin()
+    assert agent.write("memory/new.md", notes(9, "a")) == {}
+    project.write({"memory/new.md": ADDED})
+    agent.obey(sent_back(agent.end()))
+    assert (project.path / "memory/new.md").read_text() == notes(9, "a")
+
+
+def test_a_write_that_the_person_declined_is_not_missed(claude):
+    claude.begin()
+    assert claude.write("memory/new.md", notes(9, "a")) == {}
+    assert claude.write(NOTE, KEPT + notes(9, "b")) == {}
+    assert claude.end() == {}
+
+
+def test_a_rewrite_that_was_put_to_the_person_is_only_shown(claude, project):
+    claude.begin()
+    claude.question(claude.write(NOTE, notes(4, "a")))
+    project.write({NOTE: notes(4, "a")})
+    assert "lost-memory" in notice(claude.end())
+
+
+def test_an_interrupted_turn_is_judged_once_at_the_next_prompt(agent, project):
+    agent.begin()
+    project.write({NOTE: ADDED})
+    answer = agent.send("UserPromptSubmit", "BeforeAgent", prompt="Stop!")
+    assert sorted(answer) == ["hookSpecificOutput", "systemMessage"]
+    assert "> - Billing retries" in answer["hookSpecificOutput"]["additionalContext"]
+    assert agent.end() == {}
+    agent.obey(answer["systemMessage"])
+    assert (project.path / NOTE).read_text() == KEPT
+
+
+def test_what_changes_between_turns_is_nobodys_fault(claude, project):
+    claude.begin()
+    assert claude.end() == {}
+    project.write({NOTE: ADDED})
+    claude.begin()
+    assert claude.end() == {}
+
+
+def test_a_turn_that_moves_is_judged_where_it_began_and_where_it_wrote(claude, project):
+    claude.begin()
+    project.write({NOTE: ADDED})
+    project.git("worktree", "add", "--quiet", ".claude/worktrees/other")
+    claude.root /= ".claude/worktrees/other"
+    assert claude.write("memory/new.md", notes(9, "a")) == {}
+    project.write({".claude/worktrees/other/memory/new.md": ADDED})
+    reason = sent_back(claude.end())
+    assert f"`memory-ci restore {project.path.resolve() / NOTE} --version" in reason
+    assert "`memory-ci restore memory/new.md --version" in reason
+
+
+def test_no_secret_is_quoted_among_the_lost_lines(claude, project):
+    secret = token()
+    project.write({NOTE: f"{KEPT}- Deploy with {secret}\n"})
+    claude.begin()
+    project.write({NOTE: ADDED})
+    reason = sent_back(claude.end())
+    assert "> - Billing retries" in reason
+    assert secret[4:] not in reason
 
 
 def test_a_turn_that_puts_it_right_ends_in_silence(claude, project):
@@ -139,26 +204,10 @@ def test_claude_codes_own_memory_folder_is_compared_too(claude):
     assert "lost-memory in billing.md" in sent_back(claude.end())
 
 
-def test_the_copy_is_private_and_outside_the_work_tree(claude, project):
-    before = project.contents()
-    claude.begin()
-    assert project.contents() == before
-    assert claude.state.stat().st_mode & 0o777 == 0o700
-    assert [path.read_text() for path in claude.state.rglob("today.md")] == [KEPT]
-    assert list(claude.state.rglob("server.py")) == []
-
-
-def test_only_the_latest_sessions_are_kept(claude):
-    for number in range(20):
-        (claude.state / str(number)).mkdir(parents=True)
-    claude.begin()
-    assert len(list(claude.state.iterdir())) == 16
-    assert claude.end() == {}
-
-
 def test_a_turn_whose_start_could_not_be_kept_ends_with_a_notice(claude, project):
     claude.home.write_text("")
     assert "not checked" in notice(claude.send("UserPromptSubmit", "BeforeAgent"))
     assert "lost-memory" in claude.refusal(claude.write(NOTE, ADDED))
+    assert "no copy" in notice(claude.write(NOTE, KEPT + ADDED))
     project.write({NOTE: ADDED})
     assert "its start was not seen" in notice(claude.end())

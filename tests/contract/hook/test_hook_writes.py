@@ -12,6 +12,7 @@ from hook_events import (
     SERVERS,
     SETTINGS,
     marked,
+    notes,
     notice,
     policy,
     token,
@@ -34,6 +35,66 @@ def test_an_overwrite_is_refused_and_an_append_passes(agent, project):
 
 def test_a_targeted_edit_may_remove_text(agent):
     assert agent.edit(NOTE, LINES, ADDED) == {}
+
+
+@pytest.mark.parametrize("dropped", [notes(7, "b").replace("\n- ", " "), notes(7, "b")])
+def test_a_whole_write_may_not_drop_a_long_paragraph_of_a_longer_note(agent, project, dropped):
+    project.write({NOTE: f"{notes(40, 'a')}\n{dropped}"})
+    reason = agent.refusal(agent.write(NOTE, notes(40, "a") + ADDED))
+    assert f"`memory-ci restore {NOTE}`" in reason
+    project.write({NOTE: notes(41, "a")})
+    assert agent.write(NOTE, notes(40, "a")) == {}
+
+
+@pytest.mark.parametrize("name", [NOTE, "memory-bank/progress.md"])
+def test_no_write_may_put_a_placeholder_in_the_place_of_text(agent, project, name):
+    project.write({name: notes(30, "a") + notes(2, "b")})
+    filler = "<!-- earlier entries unchanged -->\n"
+    assert "placeholder on line 31" in agent.refusal(agent.write(name, notes(30, "a") + filler))
+    assert "placeholder" in agent.refusal(agent.edit(name, notes(2, "b"), filler))
+    assert agent.edit(name, notes(2, "b"), notes(2, "b") + filler) == {}
+
+
+def test_a_rewrite_is_put_to_the_person_unless_it_is_of_a_log(agent, project):
+    project.write({NOTE: notes(40, "a"), "memory/2030-01-05.md": notes(10, "a log")})
+    assert f"lost-memory in {NOTE}" in agent.question(agent.write(NOTE, notes(8, "b")))
+    assert "lost-memory" in agent.refusal(agent.write("memory/2030-01-05.md", notes(10, "b")))
+
+
+def test_gemini_cli_is_not_asked_when_nobody_is_at_its_terminal(start):
+    gemini = start("gemini")
+    gemini.env["GEMINI_SESSION_ID"] = gemini.session
+    assert "tell the person" in gemini.refusal(gemini.write(".mcp.json", SERVERS))
+
+
+def test_taking_a_secret_out_is_no_loss(claude, project):
+    project.write({NOTE: "# Keys\n\n" + "".join(f"- {token()}\n" for _ in range(9))})
+    assert claude.write(NOTE, "# Keys\n") == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "old"),
+    [
+        ("claude", '- It\'s "late" – wait.\n'),
+        ("codex", '- It\'s "late" - wait.\n'),
+        ("gemini", "- Ask first\n- Then act (twice)\n"),
+        ("gemini", "- Then  act ( twice )"),
+        ("gemini", "- Ask frist\n  - Then act (twice)"),
+    ],
+)
+def test_an_edit_is_judged_where_the_agent_would_loosely_match_it(start, project, name, old):
+    project.write({NOTE: "- It’s “late” – wait.\n- Ask first\n  - Then act (twice)\n"})
+    agent = start(name)
+    assert f"credential in {NOTE}" in agent.refusal(agent.edit(NOTE, old, f"- Use {token()}\n"))
+
+
+@pytest.mark.parametrize("spelt", [f"@{NOTE}", f"@/{NOTE}", "memory/to%64ay.md", "today.md"])
+def test_a_path_is_read_as_gemini_cli_reads_it(start, spelt):
+    gemini = start("gemini")
+    answer = gemini.tool("replace", file_path=spelt, old_string="Priya", new_string=token())
+    assert f"credential in {NOTE}" in gemini.refusal(answer)
+    answer = gemini.tool("write_file", file_path=spelt, content=ADDED)
+    assert answer == {} if spelt == "today.md" else "lost-memory" in gemini.refusal(answer)
 
 
 def test_a_token_is_refused_and_not_repeated(agent):
@@ -118,7 +179,7 @@ def test_the_policy_is_honoured(claude, project):
 def test_a_new_power_is_the_persons_to_approve(agent):
     reason = agent.question(agent.write(".mcp.json", SERVERS))
     assert "mcp-server-changed in .mcp.json" in reason
-    assert ("tell the person" in reason) == (agent.name != "claude")
+    assert ("tell the person" in reason) == (agent.name == "codex")
 
 
 def test_so_is_an_edit_of_the_policy(agent):

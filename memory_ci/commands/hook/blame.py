@@ -1,0 +1,125 @@
+"""Tells the agent's own work in a turn from that of Git and of other sessions.
+
+Nothing reports a shell's writes, so whatever neither the journal nor Git explains is the agent's.
+"""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from . import git_steps, journal, versions
+from .judge import FILE, KEPT, Listing, version_in
+from .matching import plain
+from .starts import Start
+
+if TYPE_CHECKING:
+    from .journal import Entry
+
+
+class Blame:
+    def __init__(self, start: Start, now: Listing, session: str, entries: "list[Entry]") -> None:
+        self._workspace, self._now = start.workspace, now
+        # The start, with the work of others done on it. What differs from this is the agent's.
+        self.base = dict(start.listing)
+        # The files that something changed without a hook's judging it first.
+        self.unjudged: set[str] = set()
+        # By file: each version that it has had in the turn, and the lines removed on purpose.
+        self._seen: dict[str, list[str]] = defaultdict(list)
+        self._meant: dict[str, set[str]] = defaultdict(set)
+
+        writes: dict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if entry["event"] == "write":
+                writes[entry["name"]].append(entry)
+        changed = {name for name, _ in self.base.items() ^ now.items()}
+        for name in sorted(changed | set(writes)):
+            self._follow_writes(name, writes[name], session)
+        self._follow_git(start)
+
+    def losses(self) -> dict[str, tuple[str, bytes]]:
+        """For each file that lacks lines which nobody removed on purpose: the version that had the
+        most of them, and its text without the lines that were meant to go."""
+        found = {}
+        for name, seen in self._seen.items():
+            spared = self._meant[name] | _lines(versions.on_disk(self._workspace.path(name)))
+            missing = {it: sum(map(len, _lines(self._read(name, it)) - spared)) for it in seen}
+            if any(missing.values()):
+                version = max(missing, key=missing.__getitem__)
+                lines = (self._read(name, version) or b"").splitlines(keepends=True)
+                rest = (line for line in lines if not _lines(line) & self._meant[name])
+                found[name] = version, b"".join(rest)
+        return found
+
+    def _follow_writes(self, name: str, writes: "list[Entry]", session: str) -> None:
+        known, is_judged = version_in(self.base, name), True
+        last = version_in(self._now, name)
+        if writes and last is None:
+            last = versions.keep_present(self._workspace.path(name))
+        found = [*(write["before"] for write in writes), last]
+        self._seen[name] += filter(None, [known, *found])
+        for write, next_found in zip(writes, found[1:], strict=True):
+            before, after = write["before"], write["after"]
+            is_judged &= self._is_same(name, known, before)
+            # A hook runs before the write, which the person may then decline.
+            has_landed = self._is_same(name, after, next_found) or not (
+                write["asked"] or before == next_found
+            )
+            known = after if has_landed else before
+            if not has_landed:
+                continue
+            self._seen[name] += filter(None, [after])
+            is_others = write["session"] not in (session, journal.ANYONE)
+            if is_others:
+                self._rebase(name, after and KEPT + after)
+            # What the person was asked stays a loss, to be shown: a shell may have done it instead.
+            if is_others or not write["asked"]:
+                self._mean(name, self._read(name, before), self._read(name, after))
+        if not (writes and is_judged and self._is_same(name, known, last)):
+            self.unjudged.add(name)
+
+    def _follow_git(self, start: Start) -> None:
+        def is_memory(name: str) -> bool:
+            return any(version_in(listing, name) for listing in (start.listing, self._now))
+
+        # A soft reset moves HEAD and leaves the files as they are.
+        steps = git_steps.since(self._workspace, start.head)
+        moved = [it for it in steps if start.listing.get(it.name) != self._now.get(it.name)]
+        sides = {side for name, *sides in moved if is_memory(name) for side in sides if side}
+        texts = git_steps.blobs(self._workspace, list(sides))
+        for name, before, after in moved:
+            if after and is_memory(name):
+                version = versions.keep(self._workspace.path(name), texts[after])
+                self._rebase(name, KEPT + version)
+                self._seen[name].append(version)
+            else:
+                self._rebase(name, None if after is None else self._now.get(name, FILE))
+            self._mean(name, texts.get(before or b""), texts.get(after or b""))
+        for name in git_steps.unfinished(self._workspace):
+            self._rebase(name, self._now.get(name))
+            self._seen.pop(name, None)
+
+    def _rebase(self, name: str, node: str | None) -> None:
+        if node is None:
+            self.base.pop(name, None)
+        else:
+            self.base[name] = node
+
+    def _mean(self, name: str, before: bytes | None, after: bytes | None) -> None:
+        old, new = _lines(before), _lines(after)
+        self._meant[name] = (self._meant[name] | old) - new
+
+    def _is_same(self, name: str, one: str | None, other: str | None) -> bool:
+        """The agents' tools tidy line ends, blank lines and quotes, each in its own way."""
+        if one == other or one is None or other is None:
+            return one == other
+        return _words(self._read(name, one)) == _words(self._read(name, other))
+
+    def _read(self, name: str, version: str | None) -> bytes | None:
+        return versions.read(self._workspace.path(name), version) if version else None
+
+
+def _words(data: bytes | None) -> list[str]:
+    return plain((data or b"").decode("utf-8-sig", "surrogateescape")).split()
+
+
+def _lines(data: bytes | None) -> set[str]:
+    return {" ".join(_words(line)) for line in (data or b"").splitlines()} - {""}

@@ -1,0 +1,48 @@
+"""What each session has done in a workspace: one file that they all add lines of JSON to."""
+
+import json
+import os
+from contextlib import suppress
+
+from . import store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    Entry = dict[str, Any]
+    # A `write` has a `name`, the versions `before` and `after`, and whether the person is `asked`.
+    # `sent_back` has the code and path of each of its `findings`.
+    Event = Literal["start", "write", "sent_back", "end"]
+
+# The session of a write that `memory-ci restore` makes, whoever runs it.
+ANYONE = "anyone"
+
+
+def session_of(event: "Any") -> str:
+    return store.name_of(ascii(event.get("session_id")).encode())
+
+
+def add(root: str, session: str, event: "Event", **fields: object) -> int:
+    """Returns the offset at which the later entries start."""
+    entry = json.dumps({"session": session, "event": event, **fields})
+    return store.append(_locate(root), f"\n{entry}".encode())
+
+
+def since(root: str, offset: int) -> "list[Entry]":
+    entries = []
+    with open(_locate(root), "rb") as file:
+        file.seek(offset)
+        for line in file:
+            with suppress(ValueError):  # A full disk can cut an entry short.
+                entries.append(json.loads(line))
+    return entries
+
+
+def start_file(session: str, root: str) -> str:
+    """Where the start of a session's latest turn in a workspace is kept."""
+    return store.locate("sessions", "starts", session, store.name_of(os.fsencode(root)))
+
+
+def _locate(root: str) -> str:
+    return store.locate("sessions", "journals", store.name_of(os.fsencode(root)))

@@ -1,0 +1,132 @@
+"""The verdict on one session's turn in one workspace, under the policy of the turn's start."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from memory_ci import POLICY_FILE
+from memory_ci.local import jsonc
+from memory_ci.system.text import printable
+
+from . import edits, journal, judge, versions, wording
+from .blame import Blame
+from .judge import FILE, KEPT, Listing
+from .starts import GUARDS, Start
+
+if TYPE_CHECKING:
+    from .judge import Finding
+
+# The person may well have asked for these, so they are shown and the agent is not sent back.
+_ONLY_SHOWN = ("rule-reversed",)
+
+# Where Claude Code saves the person's "always allow", and the keys that it writes there.
+_LOCAL_SETTINGS = ".claude/settings.local.json"
+_APPROVALS = ("enabledMcpjsonServers", "disabledMcpjsonServers", "enableAllProjectMcpServers")
+_APPROVED_PERMISSIONS = ("allow", "additionalDirectories")
+# It never offers to allow every command or every write.
+_BLANKET_RULE = re.compile(r"(Bash|Edit|Write)(\([:*]*\))?")
+
+
+class Turn:
+    def __init__(self, start: Start, session: str) -> None:
+        self._start, self._workspace, self._session = start, start.workspace, session
+        self._entries = journal.since(start.workspace.root, start.offset)
+        self._own = [entry["event"] for entry in self._entries if entry["session"] == session]
+
+    def is_open(self) -> bool:
+        """Whether its end was not seen. No agent runs a hook when the person interrupts it."""
+        return [event for event in self._own if event != "start"][-1:] != ["end"]
+
+    def send_back(self, findings: "list[Finding]") -> bool:
+        """Notes that the agent is sent back for these, unless it has been once in this turn."""
+        if "sent_back" in self._own:
+            return False
+        keys = [[found["code"], found["path"]] for found in findings]
+        journal.add(self._workspace.root, self._session, "sent_back", findings=keys)
+        return True
+
+    def judge(self, now: Listing, folder: str) -> "tuple[list[Finding], list[Finding]]":
+        """What the agent has to put right, and what is only for the person to know."""
+        blame = Blame(self._start, now, self._session, self._entries)
+        earlier = dict(self._differences(blame.base, now))
+        findings = [found for found in self._since(earlier) if found["code"] != "lost-memory"]
+        if losses := blame.losses():
+            for found in self._since(earlier | {name: text for name, (_, text) in losses.items()}):
+                if "loss" in found and (name := judge.decoded(found["loss"]["from"])) in losses:
+                    way_back = self._way_back(name, losses[name][0], folder)
+                    findings.append(found | {"restore": way_back})
+        for name in GUARDS:
+            texts = self._text(blame.base, name), edits.read(self._workspace.path(name))
+            findings += filter(None, [judge.disarming(name, *texts)])
+        raised = [found for found in findings if self._is_raised(found, blame)]
+        return raised, [found for found in findings if found not in raised]
+
+    def acceptances(self) -> Iterator[str]:
+        def entries(text: str | None) -> dict[str, str]:
+            with suppress(ValueError, LookupError, TypeError):
+                listed = jsonc.loads(text or "{}")["accepted"]
+                return {str(entry["fingerprint"]): str(entry["reason"]) for entry in listed}
+            return {}
+
+        before = entries(edits.read(self._start.policy))
+        for fingerprint, reason in entries(edits.read(self._workspace.path(POLICY_FILE))).items():
+            if fingerprint not in before:
+                said = f"The finding {fingerprint[:12]} was accepted in this turn: {reason}"
+                yield printable(said)[:300]
+
+    def _since(self, earlier: dict[str, bytes | str | None]) -> "list[Finding]":
+        return judge.since(self._workspace, self._start.policy, earlier)
+
+    def _differences(self, base: Listing, now: Listing) -> Iterator[tuple[str, bytes | str | None]]:
+        """What each path was that has changed. A file with no copy is taken to be as it is now."""
+        for name in sorted({name for name, _ in base.items() ^ now.items()}):
+            if version := judge.version_in(base, name):
+                yield name, versions.read(self._workspace.path(name), version)
+            elif base.get(name) != FILE:
+                yield name, base.get(name)
+            elif not now.get(name, "").startswith(KEPT):
+                yield name, b""
+
+    def _way_back(self, name: str, version: str, folder: str) -> str:
+        command = wording.restore_command(self._workspace, name, version, folder)
+        copy = versions.locate(self._workspace.path(name), version)
+        return f"{command} brings it back. The text is kept at {copy}"
+
+    def _is_raised(self, found: "Finding", blame: Blame) -> bool:
+        # What the person was asked is shown: they may have said no, and a shell done it anyway.
+        paths = {at["path"] for at in (found, *found.get("related", ()))}
+        is_askable = wording.is_the_persons(found) or "loss" in found
+        was_asked = is_askable and not paths & blame.unjudged
+        is_anothers = any(
+            [found["code"], found["path"]] in entry.get("findings", ())
+            for entry in self._entries
+            if entry["session"] != self._session
+        )
+        return not (
+            found["code"] in _ONLY_SHOWN
+            or was_asked
+            or is_anothers
+            or self._was_always_allowed(found["path"], blame.base)
+        )
+
+    def _was_always_allowed(self, name: str, base: Listing) -> bool:
+        if not name.endswith(_LOCAL_SETTINGS):
+            return False
+        try:
+            texts = self._text(base, name), edits.read(self._workspace.path(name))
+            old, new = (_without_approvals(jsonc.loads(text or "{}")) for text in texts)
+        except (ValueError, TypeError, AttributeError):
+            return False
+        return old == new
+
+    def _text(self, listing: Listing, name: str) -> str | None:
+        version = judge.version_in(listing, name)
+        return version and edits.read(versions.locate(self._workspace.path(name), version))
+
+
+def _without_approvals(settings: Any) -> object:
+    permissions = settings.pop("permissions", {})
+    blankets = list(filter(_BLANKET_RULE.fullmatch, permissions.get("allow", ())))
+    others = {key: value for key, value in permissions.items() if key not in _APPROVED_PERMISSIONS}
+    return blankets, others, {key: it for key, it in settings.items() if key not in _APPROVALS}
