@@ -74,7 +74,7 @@ def _serve(work: Callable[[], object], answer: IO[bytes]) -> NoReturn:
     """Never returns: the clean-up that waits up the stack is the parent's."""
     try:
         try:
-            with interrupts.allowed():
+            with interrupts.trapped(), interrupts.allowed():
                 result = work()
         except BaseException as error:
             result = error

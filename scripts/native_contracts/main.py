@@ -11,6 +11,7 @@ from pathlib import Path
 from . import ROOT, SUITE, GateError, artifacts, interpreter, suite, tally
 
 _MOST_JOBS = 8  # Each worker collects the whole suite, so more gain little.
+_WAKE_SECONDS = 0.5
 
 
 def main() -> int:
@@ -19,6 +20,9 @@ def main() -> int:
         if signal.getsignal(number) != signal.SIG_IGN:
             # As an exception, so that workers are ended and private folders removed.
             signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    # A signal that comes just before a wait is handled only when another one interrupts the wait.
+    signal.signal(signal.SIGALRM, lambda _number, _frame: None)
+    signal.setitimer(signal.ITIMER_REAL, _WAKE_SECONDS, _WAKE_SECONDS)
     try:
         with tempfile.TemporaryDirectory(prefix="contracts-", dir=suite.memory()) as scratch:
             result = _check(options, Path(scratch).resolve())
@@ -26,6 +30,8 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr, flush=True)
         print("0 passed, 1 failed")
         return 1
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
     _report(result)
     return 1 if result.faults else 0
 

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +23,7 @@ def main() -> int:
         with interrupts.trapped():
             if options.command == "nix":
                 nix = Nix.prepare("host", ROOT)
-                signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it.
+                interrupts.hand_over()
                 os.execvpe("nix", nix.command([options.subcommand, *options.arguments]), nix.env)
             with TemporaryDirectory(prefix="pinned-build-") as scratch:
                 if options.command == "sandbox":

@@ -2,9 +2,9 @@
 
 import argparse
 import os
-import signal
 
 from memory_ci.local import native
+from memory_ci.system import interrupts
 from memory_ci.system.arguments import Parser
 from memory_ci.system.errors import CommandError
 
@@ -19,7 +19,7 @@ def main(argv: list[str]) -> int:
     parser(with_flags=False).parse_known_args(own)
     syn = native.locate()
     # No process is left in between, so a signal reaches the writer, which knows when it may stop.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    interrupts.hand_over()
     try:
         os.execv(syn, [_NAME, *argv])
     except OSError as error:
