@@ -1,10 +1,13 @@
 """`check --fix` and `check --diff`: writing or showing the fixes that `syn` has worked out."""
 
 import difflib
+import errno
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,8 @@ _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 def apply(root: str, plan: Plan) -> None:
     writes = [_write(file) for file in plan["files"]]
     try:
+        write_all(Path(root), [])  # A killed run may have left a file with a staged hard link.
+        _refuse_partly_fixed(root, writes)
         write_all(Path(root), writes)
     except WriteError as error:
         why = "it changed meanwhile" if error.is_conflict else error.strerror
@@ -28,12 +33,24 @@ def apply(root: str, plan: Plan) -> None:
             why = "it is outside the sparse checkout, so add it there, or name the paths to fix"
         left = f"only {', '.join(error.stuck)} could not be put back" if error.stuck else ""
         message = f"cannot fix {error.file!r}: {why}; {left or 'nothing was changed'}"
-        raise CommandError(
-            message, ExitCode.DENIED if error.is_conflict else ExitCode.INTERNAL
-        ) from error
+        is_refusal = error.is_conflict or error.errno == errno.EMLINK
+        raise CommandError(message, ExitCode.DENIED if is_refusal else ExitCode.INTERNAL) from error
     _summarise("Fixed", plan)
     if writes and plan["is_governed"]:
         _say("There is a ledger: record this with `memory-ci ledger record -m MESSAGE`.")
+
+
+def _refuse_partly_fixed(root: str, writes: list[Write]) -> None:
+    """A fix is right for one place. It would reach a hard link elsewhere, where it may be wrong."""
+    found = {}
+    for write in writes:
+        with suppress(OSError):  # The write itself reports a file that is gone.
+            found[write.file] = os.lstat(os.path.join(root, write.file))
+    fixed = Counter((status.st_dev, status.st_ino) for status in found.values())
+    for file, status in found.items():
+        if fixed[status.st_dev, status.st_ino] < status.st_nlink:
+            why = "it has a hard link that this run would not fix, so check both names together, "
+            raise WriteError(OSError(errno.EMLINK, f"{why}or make one a copy"), file, [])
 
 
 def show(plan: Plan) -> None:

@@ -4,6 +4,7 @@ arguments, clock, text   the command line, `--now`, and what is safe to print
 tokens                   the shapes of the secrets that `text` withholds
 errors, reasons          exit codes, and the gate's reasons to deny
 files, walk, writes      reading, listing, and all-or-nothing writing
+staging                  the folders of a write, and what a killed one left in them
 git, child, interrupts   other programs, and signals
 shapes                   strict JSON
 progress                 a status line on a terminal

@@ -1,24 +1,25 @@
 """Writes several files: all of them, or none.
 
 Every new text, and a copy of every old one, is first staged beside its file. Only then is each
-moved into place, so neither finishing nor undoing needs more room on the disk. Folders are opened
-one name at a time and held open, so a symlink swapped in later cannot redirect a write.
+moved into place, so neither finishing nor undoing needs more room on the disk. A file that has
+several hard links is rewritten in place instead, since a move would leave its other names behind.
 """
 
 import errno
-import fcntl
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from . import interrupts
+from . import interrupts, staging
 
-STAGING_PREFIX = ".memory-ci-staged-"
+_DIVERGES = (
+    "it has a hard link that should get a different text, so make one of them a symlink or a copy"
+)
 
-_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+_NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 # What the system says when a name no longer holds what was expected.
 _REPLACED = frozenset({errno.EEXIST, errno.EISDIR, errno.ELOOP, errno.ENOENT, errno.ENOTDIR})
 _NO_HARD_LINKS = frozenset({errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS})
@@ -41,6 +42,10 @@ class WriteError(OSError):
         self.is_conflict = cause.errno in _REPLACED  # Whether someone else changed the file.
 
 
+class _TornError(OSError):
+    """A file that was being rewritten holds neither its old text nor its new one."""
+
+
 @dataclass(frozen=True)
 class _Staged:
     write: Write
@@ -48,31 +53,32 @@ class _Staged:
     name: str
     after: str  # The names of the staged files.
     before: str | None
+    is_linked: bool = False
 
 
 def write_all(directory: Path, writes: Sequence[Write]) -> None:
-    """The files appear in the order given. Their paths are relative to `directory`."""
-    root = os.open(directory, _FOLDER)
-    try:
-        # Runs take turns. Where a directory cannot be locked, the comparisons below still hold.
-        with suppress(OSError):
-            fcntl.flock(root, fcntl.LOCK_EX)
-        with interrupts.deferred(), ExitStack() as cleanup:
-            _Transaction(root, cleanup).run(writes)
-    finally:
-        os.close(root)
+    """The files appear in the order given. Their paths are relative to `directory`.
+
+    What a killed run has staged there is cleared away, even if there is nothing to write.
+    """
+    with interrupts.deferred(), ExitStack() as cleanup:
+        _Transaction(staging.Folders(directory, cleanup), cleanup).run(writes)
 
 
 class _Transaction:
-    def __init__(self, root: int, cleanup: ExitStack) -> None:
-        self._root, self._cleanup = root, cleanup
+    def __init__(self, folders: staging.Folders, cleanup: ExitStack) -> None:
+        self._folders, self._cleanup = folders, cleanup
+        self._linked: dict[tuple[int, int], bytes] = {}  # The new text of each hard-linked file.
 
     def run(self, writes: Sequence[Write]) -> None:
         staged: list[_Staged] = []
         placed: list[_Staged] = []
+        if used := {PurePosixPath(write.file).parent.parts for write in writes} - {()}:
+            with suppress(OSError):  # The root may be read-only, and the other folders not.
+                self._list(used)
         try:
             for write in writes:
-                staged.append(self._stage(write))
+                staged += filter(None, [self._stage(write)])
             for item in staged:
                 write = item.write
                 _place(item)
@@ -80,40 +86,42 @@ class _Transaction:
                 with suppress(OSError):  # Not every file system syncs a directory.
                     os.fsync(item.folder)
         except OSError as error:
-            stuck = [item.write.file for item in reversed(placed) if not _undo(item)]
+            stuck = [write.file] if isinstance(error, _TornError) else []
+            stuck += [item.write.file for item in reversed(placed) if not _undo(item)]
             raise WriteError(error, write.file, stuck) from error
 
-    def _stage(self, write: Write) -> _Staged:
+    def _list(self, folders: Iterable[Sequence[str]]) -> None:
+        name, root = staging.list_name(), self._folders.root
+        with open(os.open(name, _NEW, 0o666, dir_fd=root), "wb") as file:
+            self._cleanup.callback(_discard, root, name)
+            file.write(staging.listing(folders))
+
+    def _stage(self, write: Write) -> _Staged | None:
+        """None if the file is already staged under another of its names."""
         path = PurePosixPath(write.file)
-        folder = self._root
-        for name in path.parent.parts:
-            folder = self._enter(folder, name, create=write.before is None)
+        folder = self._folders.open(path.parent.parts, create=write.before is None)
         if write.before is None:
             return _Staged(
                 write, folder, path.name, self._copy(folder, write.after, write.mode), None
             )
         old = _expect(folder, path.name, write.before)
+        if (identity := (old.st_dev, old.st_ino)) in self._linked:
+            if self._linked[identity] != write.after:
+                raise OSError(errno.EMLINK, _DIVERGES)
+            return None
+        if is_linked := old.st_nlink > 1:
+            self._linked[identity] = write.after
         after, before = (
             self._copy(folder, data, stat.S_IMODE(old.st_mode), (old.st_uid, old.st_gid))
             for data in (write.after, write.before)
         )
-        return _Staged(write, folder, path.name, after, before)
-
-    def _enter(self, parent: int, name: str, *, create: bool) -> int:
-        if create:
-            with suppress(FileExistsError):
-                os.mkdir(name, dir_fd=parent)
-                self._cleanup.callback(_remove_if_empty, parent, name)
-        folder = os.open(name, _FOLDER, dir_fd=parent)
-        self._cleanup.callback(os.close, folder)
-        return folder
+        return _Staged(write, folder, path.name, after, before, is_linked)
 
     def _copy(
         self, folder: int, data: bytes, mode: int | None, owner: tuple[int, int] | None = None
     ) -> str:
-        name = STAGING_PREFIX + os.urandom(8).hex()
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-        descriptor = os.open(name, flags, 0o666 if mode is None else 0o600, dir_fd=folder)
+        name = staging.new_name()
+        descriptor = os.open(name, _NEW, 0o666 if mode is None else 0o600, dir_fd=folder)
         self._cleanup.callback(_discard, folder, name)
         with open(descriptor, "wb") as file:
             if owner is not None:
@@ -131,6 +139,9 @@ def _place(item: _Staged) -> None:
     within = item.folder
     if item.write.before is not None:
         _expect(within, item.name, item.write.before)
+        if item.is_linked:
+            _rewrite(item, item.write.before, item.write.after)
+            return
     else:
         try:
             # Unlike a rename, a link fails if the name has been taken.
@@ -144,12 +155,46 @@ def _place(item: _Staged) -> None:
     os.replace(item.after, item.name, src_dir_fd=within, dst_dir_fd=within)
 
 
+def _rewrite(item: _Staged, old: bytes, new: bytes) -> None:
+    """For as long as the file may be torn, its staged old text has a name that keeps it."""
+    assert item.before
+    within, backup = item.folder, staging.backup_name(item.before, item.name)
+    descriptor = os.open(item.name, os.O_WRONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=within)
+    try:
+        os.rename(item.before, backup, src_dir_fd=within, dst_dir_fd=within)
+        with suppress(OSError):
+            os.fsync(within)
+        try:
+            _overwrite(descriptor, new)
+        except OSError:
+            try:
+                _overwrite(descriptor, old)
+            except OSError as error:
+                raise _TornError(error.errno, error.strerror) from error
+            _discard(within, backup)
+            raise
+        with suppress(OSError):  # The file is whole, so a later run would clear the backup away.
+            os.rename(backup, item.before, src_dir_fd=within, dst_dir_fd=within)
+    finally:
+        os.close(descriptor)
+
+
+def _overwrite(descriptor: int, data: bytes) -> None:
+    written = 0
+    while written < len(data):
+        written += os.pwrite(descriptor, data[written:], written)
+    os.ftruncate(descriptor, len(data))
+    os.fsync(descriptor)
+
+
 def _undo(item: _Staged) -> bool:
     """Takes a write back, unless somebody has edited the file since."""
     try:
         _expect(item.folder, item.name, item.write.after)
         if item.before is None:
             os.unlink(item.name, dir_fd=item.folder)
+        elif item.is_linked:
+            _rewrite(item, item.write.after, item.write.before or b"")
         else:
             os.replace(item.before, item.name, src_dir_fd=item.folder, dst_dir_fd=item.folder)
     except OSError:
@@ -173,9 +218,3 @@ def _expect(folder: int, name: str, data: bytes) -> os.stat_result:
 def _discard(folder: int, name: str) -> None:
     with suppress(FileNotFoundError):  # It has been moved into place.
         os.unlink(name, dir_fd=folder)
-
-
-def _remove_if_empty(parent: int, name: str) -> None:
-    """A folder is made only for a file, so an empty one belongs to a write that was undone."""
-    with suppress(OSError):
-        os.rmdir(name, dir_fd=parent)

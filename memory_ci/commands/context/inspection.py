@@ -5,7 +5,7 @@ import re
 from itertools import filterfalse
 
 from memory_ci.policy.registry import MARKDOWN_SUFFIXES
-from memory_ci.system.writes import STAGING_PREFIX
+from memory_ci.system import staging
 
 from . import disk, findings, layout, manifest
 from .agents import AGENTS
@@ -20,7 +20,7 @@ from .snapshot import Snapshot
 _AGENT_FILES = tuple(file for agent in AGENTS for file in agent.files)
 _TOP_LEVEL = frozenset(file.split("/")[1] for file in (MANIFEST, *layout.DOCUMENTS))
 # Opening the folder in a file manager must not make it someone else's.
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", STAGING_PREFIX)
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", staging.PREFIX)
 # Nor must editing or merging a file of ours: Vim, Emacs, macOS and `git mergetool` leave these.
 _BYPRODUCT = re.compile(r"(\.[#_]?|#)?(index\.md|manifest\.json)(\.sw[a-p]|~|#|\.orig)?")
 

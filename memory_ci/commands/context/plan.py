@@ -1,5 +1,6 @@
 """What a command would do. It holds every byte, so applying it leaves nothing to decide."""
 
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -79,4 +80,6 @@ def apply(plan: Plan) -> None:
         if error.is_conflict:
             message = f"{error.file} changed after planning; {outcome}; run the command again"
             raise CommandError(message, ExitCode.DENIED) from error
-        raise CommandError(f"cannot write {error.file}: {explain(error)}; {outcome}") from error
+        code = ExitCode.DENIED if error.errno == errno.EMLINK else ExitCode.INTERNAL
+        message = f"cannot write {error.file}: {explain(error)}; {outcome}"
+        raise CommandError(message, code) from error

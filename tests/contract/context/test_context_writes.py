@@ -143,6 +143,7 @@ def test_init_completes_what_a_killed_run_began(context, monkeypatch, tmp_path, 
     context = context.enter(killed)
     assert context.run("init").exit_code == 0
     assert context.codes() == ["STATE002"]
+    assert list(killed.rglob(".memory-ci-staged-*")) == []
 
 
 def test_a_file_system_without_hard_links_still_overwrites_nothing(
@@ -153,3 +154,14 @@ def test_a_file_system_without_hard_links_still_overwrites_nothing(
     after_planning(lambda: context.write({".context/truth/a.md": "Mine\n"}))
     assert context.run("new", "truth", "a").exit_code == 1
     assert context.read(".context/truth/a.md") == "Mine\n"
+
+
+@pytest.mark.parametrize(("twin", "exit_code"), [("GEMINI.md", 0), ("CLAUDE.md", 1)])
+def test_a_hard_link_is_never_split(context, twin, exit_code):
+    """CLAUDE.md needs another block than AGENTS.md, and one file cannot have both."""
+    context.write({"AGENTS.md": OWN["AGENTS.md"]})
+    os.link(context.path / "AGENTS.md", context.path / twin)
+    run = context.run("init")
+    assert (run.exit_code, "hard link" in run.stderr) == (exit_code, bool(exit_code))
+    assert (context.path / twin).samefile(context.path / "AGENTS.md")
+    assert (context.read(twin) == OWN["AGENTS.md"]) == bool(exit_code)
