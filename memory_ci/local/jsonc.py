@@ -13,14 +13,17 @@ _TOKEN = re.compile(rf"{_STRING}|[][{{}}:,]|[^][{{}}:,\s]+")
 Route = tuple[str | int, ...]
 
 
+def _blank(found: re.Match[str]) -> str:
+    return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
+
+
+def without_comments(text: str) -> str:
+    return re.sub(rf"{_STRING}|{_COMMENT}", _blank, text)
+
+
 def _plain(text: str) -> str:
     """With spaces for comments, trailing commas and a byte-order mark, so that offsets hold."""
-
-    def blank(found: re.Match[str]) -> str:
-        return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
-
-    text = re.sub(rf"{_STRING}|{_COMMENT}|\A\ufeff", blank, text)
-    return re.sub(rf"{_STRING}|,(?=\s*[]}}])", blank, text)
+    return re.sub(rf"{_STRING}|,(?=\s*[]}}])|\A\ufeff", _blank, without_comments(text))
 
 
 def loads(text: str) -> "Any":
@@ -55,15 +58,20 @@ def _locate(plain: str, route: Route) -> int:
 
 
 def append(text: str, route: Route, value: object, key: str | None = None) -> str:
-    """Adds a last member to the list or object at `route`, laid out like the rest."""
+    """Adds a last member to the list or object at `route`, laid out like the rest.
+
+    One that held nothing gets a blank line at its end, by which `was_empty` knows it later.
+    """
     plain = _plain(text)
-    members, close = _children(plain, _locate(plain, route))
+    members, close = _children(plain, opening := _locate(plain, route))
     newline = "\r\n" if "\r\n" in text else "\n"
     step = next(iter(re.findall(r'\n([ \t]+)"', text)), "  ")
     indent = newline + step * len(route)
     member = (f"{json.dumps(key)}: " if key else "") + json.dumps(value, indent=step)
     member = f"\n{member}".replace("\n", indent + step)
     end = len(text[:close].rstrip())
+    if not members and end == opening + 1:
+        return text[:end] + member + newline + indent + text[close:]
     if not members:
         return text[:end] + member + (text[end:close] or indent) + text[close:]
     last = max(members.values())[2]
@@ -90,6 +98,13 @@ def remove(text: str, route: Route) -> str:
         ("\r", "\n")
     )
     return before + ("\n" if is_open and plain[len(before) - 1] == " " else "") + after
+
+
+def was_empty(text: str, route: Route) -> bool:
+    """Whether the list or object at `route` was there, empty, before `append` added to it."""
+    plain = _plain(text)
+    close = _children(plain, _locate(plain, route))[1]
+    return text[len(text[:close].rstrip()) : close].count("\n") > 1
 
 
 def has_comment(text: str, route: Route) -> bool:

@@ -10,7 +10,7 @@ from .agents import AGENTS, Agent, notice
 def groups(agent: Agent) -> dict[str, dict[str, object]]:
     """By event. Without memory-ci, or with one that has no hooks, the command only says so."""
     missing = json.dumps(notice("not installed here, so this was not checked"))
-    command = f"{_call(agent)} || echo '{missing}'"
+    command = f"{call(agent)} || echo '{missing}'"
     hooks = {"hooks": [{"type": "command", "command": command}]}
     return {
         agent.turn_start: dict(hooks),
@@ -19,17 +19,18 @@ def groups(agent: Agent) -> dict[str, dict[str, object]]:
     }
 
 
-def _call(agent: Agent) -> str:
+def call(agent: Agent) -> str:
     return f"memory-ci hook {agent.name}"
 
 
 def is_ours(handler: object, agent: Agent) -> bool:
-    return isinstance(handler, dict) and _call(agent) in str(handler.get("command"))
+    """Whether its command names ours. The person may have written or adapted it."""
+    return isinstance(handler, dict) and call(agent) in str(handler.get("command"))
 
 
 def wired(text: str | None, agent: Agent) -> set[str]:
     """Each of our handlers in these settings, with its event and matcher, in one spelling."""
-    if text is None or _call(agent) not in text:
+    if text is None or call(agent) not in text:
         return set()
     try:
         return {

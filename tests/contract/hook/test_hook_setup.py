@@ -20,6 +20,9 @@ SAVED = {
     "bom": '\ufeff{\n  "model": "x"\n}',
     "one line": '{"model":"x"}',
     "empty": "{}",
+    "empty, as editors save it": "{}\n",
+    "empty hooks": '{\n  "hooks": {}\n}\n',
+    "an empty event": '{\n  "hooks": {\n    "Stop": []\n  }\n}\n',
     "trailing commas": f'{{\n  "hooks": {{\n    "Stop": [{THEIRS},],\n  }},\n}}\n',
     "comments": '// Ours.\n{ /* a, } */\n  "url": "http://x" // b\n  // c\n}\n// d',
     "only a comment": "{\n  // Nothing yet.\n}\n",
@@ -66,7 +69,7 @@ def test_a_dry_run_shows_the_change_and_writes_nothing(claude, project):
 def test_the_rest_of_the_settings_keeps_its_bytes(claude, project, saved):
     path = project.path / SETTINGS["claude"]
     project.write({SETTINGS["claude"]: saved})
-    claude.set_up()
+    assert "Added the hooks" in claude.memory_ci("setup", "claude").stdout
     text = path.read_bytes().decode()
     assert set(commands(text)) == {"UserPromptSubmit", "PreToolUse", "Stop"}
     rest = iter(text)
