@@ -182,10 +182,7 @@ fn broken(
                         moved.is_sure && !new.contains('#'),
                     )
                 }
-                _ => {
-                    let meant = subject.files.meant(folder, bare).map(|meant| format!("@{meant}"));
-                    finding.correcting(&document.text, &format!("@{bare}"), meant)
-                }
+                _ => repairs::guessed(subject, finding, &document.text, folder, "@", bare),
             })
         }
         _ => None,

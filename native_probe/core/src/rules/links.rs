@@ -11,12 +11,11 @@ use crate::base::near;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
 use crate::base::time::Moment;
-use crate::model::history::fate::Moved;
 use crate::model::links::{self, Mode};
 use crate::model::tree::Listing;
 use crate::model::tree::Target;
-use crate::model::variables;
 use crate::model::vault::App;
+use crate::model::{tense, variables};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 use crate::syntax::destination::{self, Local};
@@ -151,8 +150,7 @@ impl Checker<'_, '_> {
             (&self.document.text, address.split(['#', '?']).next().unwrap_or(address));
         let folder = if written.starts_with('/') { "" } else { folder };
         let path = to.as_str().trim_start_matches('/');
-        let in_its_case =
-            self.subject.files.in_its_case(folder, path).map(|to| Moved { to, is_sure: true });
+        let in_its_case = repairs::recased(self.subject, folder, path);
         let is_renamed = in_its_case.is_none();
         let line = text.line_of(link.definition(text).unwrap_or(link.span).range().start);
         let Some(moved) = in_its_case
@@ -191,7 +189,11 @@ impl Checker<'_, '_> {
                 .then(|| (text.span_of(label), new.to_owned()))
             },
         );
-        finding.fix.iter_mut().for_each(|fix| fix.edits.extend(label.clone()));
+        if let Some((fix, label)) = finding.fix.as_mut().zip(label) {
+            // "[a.md](a.md) was replaced" would become a statement about the new name.
+            fix.is_safe &= !is_renamed || !tense::says_gone(text.line(link.line));
+            fix.edits.push(label);
+        }
         finding
     }
 
@@ -240,9 +242,9 @@ impl Checker<'_, '_> {
                 .find('#')
                 .and_then(|at| link.written(text, &link.destination[at..]));
             let finding = match repairs::retitled(self.subject, target, &name).zip(written) {
-                Some((anchor, span)) if is_showable(&anchor) => {
+                Some(((anchor, is_same), span)) if is_showable(&anchor) => {
                     let new = format!("#{}", anchor.replace('\u{fe0f}', "%EF%B8%8F"));
-                    finding.suggesting(Some(&new)).replacing(span, &new, true)
+                    finding.suggesting(Some(&new)).replacing(span, &new, is_same)
                 }
                 _ => finding.correcting(text, &format!("#{fragment}"), meant),
             };

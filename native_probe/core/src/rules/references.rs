@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use foldhash::HashSet;
 
 use super::comparison::Comparison;
+use super::repairs;
 use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::base::near;
@@ -172,9 +173,7 @@ impl<'a, 's> Missing<'a, 's> {
         (!self.is_excused(reading, false)).then(|| match fate.filter(|fate| fate.moved.is_some()) {
             Some(fate) => self.with_move(finding, reading, &fate),
             None if matches!(self.citation.cited, Cited::Glob | Cited::Path(Form::Tree)) => finding,
-            None => {
-                finding.correcting(&self.document.text, name, self.subject.files.meant("", name))
-            }
+            None => repairs::guessed(self.subject, finding, &self.document.text, "", "", name),
         })
     }
 

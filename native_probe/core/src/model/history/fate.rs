@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
+use super::meaning;
 use super::origin::Origin;
 use super::{Change, Commit, Event, History};
 use crate::base::path::RepoPath;
@@ -15,10 +16,8 @@ use crate::model::tree::Tree;
 const MAX_RENAMES: usize = 16;
 const MAX_FILES: usize = 16;
 const MAX_RIVALS: usize = 32;
-/// In percent of their lines: as in Git, files this alike are a rename. Under another name, it
-/// takes the second figure to be sure.
+/// In percent of their lines: as in Git, files this alike may be a rename.
 const ALIKE: usize = 50;
-const SURELY_ALIKE: usize = 75;
 
 pub struct Fate<'a> {
     pub commit: &'a Commit,
@@ -27,7 +26,7 @@ pub struct Fate<'a> {
 
 pub struct Moved {
     pub to: RepoPath,
-    /// Whether no other path could be the answer.
+    /// Whether it is the same thing in a new place, and no other path could be the answer.
     pub is_sure: bool,
 }
 
@@ -35,6 +34,12 @@ impl History {
     /// The files at or below `path` that a commit has removed.
     pub fn removed<'a>(&'a self, path: &'a RepoPath) -> impl Iterator<Item = &'a RepoPath> {
         self.removals(path.as_str()).map(|(_, change)| &change.path)
+    }
+
+    /// Whether `other` was already there when `path` was removed.
+    pub fn had_both(&self, path: &RepoPath, other: &RepoPath) -> bool {
+        let mut removals = self.removals(path.as_str()).take(MAX_FILES);
+        removals.any(|(commit, _)| self.archive.has(&self.commit(commit).parent, other))
     }
 
     /// What became of the file at `path`, or of the `wanted` files below it, since a line's origin.
@@ -88,7 +93,8 @@ impl History {
                 .any(|moved| moved.is_sure && moved.to.is_within(to.as_str()));
             // A folder that was emptied into another is not that other folder.
             let is_merged = is_folder && self.archive.has(&commit.parent, &to);
-            Moved { is_sure: is_proven && none_elsewhere && !is_merged, to }
+            let is_sure = is_proven && none_elsewhere && !is_merged;
+            Moved { is_sure: is_sure && meaning::is_same_role(path, &to), to }
         });
         Some(Fate { commit, moved })
     }
@@ -98,7 +104,7 @@ impl History {
         let mut is_sure = true;
         for _ in 0..MAX_RENAMES {
             let (added, is_only) = self.counterpart(commit, change)?;
-            is_sure &= is_only;
+            is_sure = is_sure && is_only && self.is_same_file(commit, change, added);
             let later = self
                 .events(added.path.as_str())
                 .filter(|(at, change)| *at < commit && change.new.is_none());
@@ -116,7 +122,7 @@ impl History {
         None
     }
 
-    /// The addition in a commit that goes with a removal, or the reverse, and whether that is sure.
+    /// The addition in a commit that goes with a removal, or the reverse, and whether it has no rival.
     pub(super) fn counterpart(&self, commit: usize, change: &Change) -> Option<(&Change, bool)> {
         let blob =
             |change: &'_ Change| self.archive.blob(change.old.as_ref().or(change.new.as_ref())?);
@@ -156,9 +162,9 @@ impl History {
         });
         let mut scored: Vec<_> = scored.collect();
         scored.sort_by_key(|&(rank, percent, _)| Reverse((rank, percent)));
-        let &(rank, percent, best) = scored.first()?;
+        let &(rank, _, best) = scored.first()?;
         let is_alone = scored.get(1).is_none_or(|(next, ..)| *next < rank);
-        Some((best, is_alone && !is_blank && (rank.1 > 0 || percent >= SURELY_ALIKE)))
+        Some((best, is_alone && !is_blank))
     }
 }
 
@@ -176,7 +182,7 @@ pub fn likeness(one: &[u8], other: &[u8]) -> usize {
 }
 
 /// Without comments, since files that share only a licence are not alike.
-fn lines(text: &[u8]) -> HashSet<&[u8]> {
+pub(super) fn lines(text: &[u8]) -> HashSet<&[u8]> {
     let is_comment = |line: &[u8]| {
         [&b"# "[..], b"//", b"/*", b"* ", b"-- "].iter().any(|mark| line.starts_with(mark))
     };

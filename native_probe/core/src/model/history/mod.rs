@@ -2,8 +2,12 @@
 //!
 //! The caller supplies an [`Archive`]. It is asked for its commits once, and only when a rule has a
 //! question. [`origin`] finds when a line was written, and [`fate`] where a path went.
+//! `identity` tells a moved file from a similar one, and [`meaning`] whether a new path or
+//! heading still says what the old one said.
 
 pub mod fate;
+mod identity;
+pub mod meaning;
 pub mod origin;
 
 use std::collections::BTreeMap;
