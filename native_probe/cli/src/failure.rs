@@ -55,7 +55,11 @@ impl Failure {
             | Self::Draft(_)
             | Self::Rejected(_)
             | Self::Workspace(
-                Error::NotAFolder(_) | Error::Changed | Error::Conflict(_) | Error::BadPlan(_),
+                Error::NotAFolder(_)
+                | Error::HardLinked(_)
+                | Error::Changed
+                | Error::Conflict(_)
+                | Error::BadPlan(_),
             ) => Exit::Denied,
             Self::Usage(_)
             | Self::Workspace(

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use syn_core::base::path::RepoPath;
@@ -16,6 +17,8 @@ pub const GITIGNORE: (&str, &str) = (
     "/index.sqlite*\n/pending/\n!/ledger/\n!/ledger/*.json\n!/receipts/\n!/receipts/*.sig\n",
 );
 pub const GITATTRIBUTES: (&str, &str) = (".syn/.gitattributes", "* -text\n");
+/// Where a [`LockedFile`]'s new text is staged. One name serves a folder, since writers take turns.
+const DRAFT: &str = ".syn-staged";
 
 /// Writes a file that must not exist yet, with the permissions of `like` if that is a file.
 pub(crate) fn write_new(path: &Path, bytes: &[u8], like: Option<&Path>) -> Result<(), Error> {
@@ -26,6 +29,14 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8], like: Option<&Path>) -> Resul
         file.set_permissions(old.permissions()).doing("write", path)?;
     }
     file.write_all(bytes).and_then(|()| file.sync_all()).doing("write", path)
+}
+
+/// A file is replaced by a rename, which would leave its other names with the old text.
+pub(crate) fn refuse_hard_link(path: &Path) -> Result<(), Error> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_file() && found.nlink() > 1 => Err(Error::HardLinked(path.into())),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn sync(folder: &Path) -> Result<(), Error> {
@@ -81,13 +92,16 @@ impl LockedFile {
         let folder = File::open(parent.unwrap_or(".".as_ref()).join("."))
             .map_err(|source| Error::Input { what: "the folder of", path: path.clone(), source })?;
         lock(&folder, &path, waiting)?;
+        // No other writer is at work, so a draft is one that was killed before it counted.
+        let _ = fs::remove_file(path.with_file_name(DRAFT));
         Ok(Self { path, folder })
     }
 
     /// Replaces the file in one step, keeping its permissions.
     pub fn replace(self, bytes: &[u8]) -> Result<(), Error> {
         let Self { path, folder } = &self;
-        let draft = path.with_extension(format!("draft-{}", std::process::id()));
+        refuse_hard_link(path)?;
+        let draft = path.with_file_name(DRAFT);
         scratch::indivisibly(|| {
             write_new(&draft, bytes, Some(path))
                 .and_then(|()| fs::rename(&draft, path).doing("write", path))

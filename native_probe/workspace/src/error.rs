@@ -27,6 +27,8 @@ pub enum Error {
     BadPlan(String),
     #[error("{} is not a real folder, so nothing is written through it; remove it first", shown(.0))]
     NotAFolder(PathBuf),
+    #[error("{} has another hard link, which a write would split from it; make one of them a symlink or a copy", shown(.0))]
+    HardLinked(PathBuf),
     #[error("a file changed while it was being checked, so nothing was fixed; run this again")]
     Changed,
     #[error("cannot {action} {}: {source}", shown(path))]

@@ -20,6 +20,7 @@ use crate::error::{Doing, Error};
 use crate::scratch::Scratch;
 use crate::workspace::Workspace;
 
+const DRAFT_PREFIX: &str = "index.sqlite.";
 const FORMAT: u32 = 1;
 const TABLES: [(&str, &str); 2] = [
     (
@@ -120,7 +121,21 @@ pub fn write(workspace: &Workspace, memory: &Memory) -> Result<(), Error> {
         }
     }
     let path = workspace.source.index_path().ok_or(Error::ReadOnly)?;
-    build(&path, path.parent().unwrap_or(Path::new(".")), memory)
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let _turn = workspace.root().and_then(|_| clear_drafts(folder));
+    build(&path, folder, memory)
+}
+
+/// Removes the drafts of killed runs. Runs take turns by the lock that this returns.
+fn clear_drafts(folder: &Path) -> Option<File> {
+    let turn = File::open(folder).ok().filter(|turn| turn.lock().is_ok())?;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if is_folder && entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    Some(turn)
 }
 
 /// Rebuilds the index of the workspace at `root`, if it has one. `scratch` takes the draft.
@@ -133,7 +148,7 @@ pub(crate) fn refresh(root: &Path, scratch: &Path) -> Result<(), Error> {
 }
 
 fn build(path: &Path, folder: &Path, memory: &Memory) -> Result<(), Error> {
-    let scratch = Scratch::new(folder, "index.sqlite.").doing("write in", folder)?;
+    let scratch = Scratch::new(folder, DRAFT_PREFIX).doing("write in", folder)?;
     let draft = scratch.path().join("draft");
     // SQLite would make the file 0644 whatever the umask.
     File::create_new(&draft).doing("write in", folder)?;

@@ -15,7 +15,9 @@ use syn_ledger::format_1;
 use syn_ledger::store::{ENTRIES_FOLDER, MAX_ENTRY_BYTES, PENDING_FOLDER, RECEIPTS_FOLDER};
 
 use crate::directory::{os_path, read_regular};
-use crate::durable::{GITATTRIBUTES, GITIGNORE, lock, make_folders, real_folders, sync, write_new};
+use crate::durable::{
+    GITATTRIBUTES, GITIGNORE, lock, make_folders, real_folders, refuse_hard_link, sync, write_new,
+};
 use crate::error::Doing;
 use crate::error::Error;
 use crate::index;
@@ -78,11 +80,11 @@ impl Lock {
             // Whatever would stop a step after the commit is looked for before it.
             real_folders(&self.root, path.parent())?;
             if let Some(bytes) = bytes {
-                write_new(
-                    &pending.join(number.to_string()),
-                    bytes,
-                    Some(&self.root.join(os_path(path))),
-                )?;
+                let target = self.root.join(os_path(path));
+                if format_1::is_document(path) {
+                    refuse_hard_link(&target)?;
+                }
+                write_new(&pending.join(number.to_string()), bytes, Some(&target))?;
             }
             steps.push(Step {
                 path: path.clone(),
@@ -158,6 +160,9 @@ impl Step {
             || holds(&target).is_some_and(|found| [self.before, self.after].contains(&Some(found)));
         if exists(&target) && format_1::is_document(&self.path) && !is_expected() {
             return Err(Error::Conflict(target));
+        }
+        if self.after.is_some() && format_1::is_document(&self.path) {
+            refuse_hard_link(&target)?;
         }
         if self.after.is_some() && holds(staged) != self.after {
             return Err(Error::BadPlan(format!("the text for {} is damaged", self.path)));

@@ -1,6 +1,7 @@
 """What every writer shares: the lock, `--dry-run`, and `syn recover` after a write that failed."""
 
 import json
+import os
 import re
 import resource
 import subprocess
@@ -100,6 +101,34 @@ class TestDryRun:
         workspace.write({"AGENTS.md": "Edited\n"})
         record = ("record", "-m", "change", "--key", keys.agent, *trust.flags)
         assert workspace.refusal(*record, "--dry-run") == workspace.refusal(*record)
+
+
+class TestHardLinks:
+    def test_a_linked_document_is_not_rewritten_but_can_be_recorded(self, workspace, vault):
+        os.link(workspace.path / "memory/a.md", vault / "twin.md")
+        proposal = workspace.proposal({"memory/b.md": "Edited\n", "memory/a.md": "Edited\n"})
+        assert "hard link" in workspace.refusal("apply", "-", input=json.dumps(proposal))
+        (vault / "twin.md").write_text("Edited in place\n")
+        workspace.syn("record", "-m", "change", "--no-sign")
+        assert (vault / "twin.md").samefile(workspace.path / "memory/a.md")
+
+    def test_a_linked_trust_file_is_not_rewritten(self, workspace, trust, vault):
+        os.link(trust.path, vault / "twin.json")
+        grant = ("trust", "add", trust, "--principal", "agent", "--grant", "docs/**")
+        assert "hard link" in workspace.refusal(*grant)
+        assert trust.path.samefile(vault / "twin.json")
+
+
+class TestWhatAKilledWriterStaged:
+    def test_beside_a_trust_file_is_cleared(self, workspace, trust, vault):
+        (vault / ".syn-staged").write_text("{")
+        workspace.syn("trust", "add", trust, "--principal", "agent", "--grant", "docs/**")
+        assert list(vault.iterdir()) == [trust.path]
+
+    def test_beside_the_index_is_cleared(self, workspace):
+        workspace.write({".syn/index.sqlite.a1B2c3/draft": "Half"})
+        workspace.syn("index")
+        assert [it.name for it in workspace.path.glob(".syn/index*")] == ["index.sqlite"]
 
 
 class TestRecover:
