@@ -7,15 +7,19 @@ use crate::syntax::document::Document;
 
 /// A longer line is a sentence about something.
 const MAX_WORDS: usize = 14;
+const ELLIPSES: [&str; 2] = ["...", "…"];
 /// Words that point to other text.
 const POINTERS: &str = "above all before below earlier everything existing old older original other \
-    previous prior remainder remaining rest same";
+    previous prior remainder remaining rest";
 /// Words for that text.
 const TEXT: &str = "bullets content contents doc document else entries entry file instructions items \
     lines log memory notes rules section sections text";
 /// Words that say that it is not written out.
-const OMISSIONS: &str = "abridged brevity elided omitted same snip snipped truncated unchanged";
-/// The same in Chinese, Japanese and Korean, where words are not split by spaces.
+const OMISSIONS: &str = "abridged brevity elided omitted snip snipped truncated unchanged";
+/// The only other words of a stock phrase. With any more, a line says something of its own.
+const FILLERS: &str =
+    "and are as go goes here is keep kept of remain remains same stay stays the this";
+/// Omissions in Chinese, Japanese and Korean, which are looked for inside words too.
 const OMISSIONS_ANYWHERE: &[&str] = &["省略", "不变", "不變", "以下略", "中略", "変更なし", "생략"];
 
 /// The number of the first such line that `new` has outside code, and that `old` lacks.
@@ -33,26 +37,38 @@ pub fn added(old: &Document, new: &Document) -> Option<u32> {
 fn is_placeholder(line: &str) -> bool {
     let text = line.trim_matches(|c: char| c.is_whitespace() || "-*_#>/`".contains(c));
     let words = words(text);
-    let has = |list: &str| list.split(' ').any(|one| words.iter().any(|word| word == one));
-    let has_ellipsis =
-        ["...", "…"].iter().any(|dots| text.starts_with(dots) || text.ends_with(dots));
+    let has = |list: &str| words.iter().any(|word| is_in(list, word));
+    let (opens, closes) = (
+        ELLIPSES.iter().any(|dots| text.starts_with(dots)),
+        ELLIPSES.iter().any(|dots| text.ends_with(dots)),
+    );
     let is_bracketed = line.trim().starts_with("<!--")
-        || ["()", "[]", "（）"].iter().any(|pair| {
-            let mut ends = pair.chars();
-            text.chars().next() == ends.next() && text.chars().next_back() == ends.next()
-        });
+        || (!text.starts_with("[[")
+            && [('(', ')'), ('[', ']'), ('（', '）')]
+                .iter()
+                .any(|&(open, close)| text.starts_with(open) && text.ends_with(close)));
+    let is_stock = words.iter().all(|word| {
+        word.parse::<u32>().is_ok()
+            || [POINTERS, TEXT, OMISSIONS, FILLERS].iter().any(|list| is_in(list, word))
+    });
     let points_to_text = has(POINTERS) && has(TEXT);
-    let omits = has(OMISSIONS) || OMISSIONS_ANYWHERE.iter().any(|word| text.contains(word));
+    let omits = has(OMISSIONS)
+        || (is_stock && has("same") && has(POINTERS))
+        || OMISSIONS_ANYWHERE.iter().any(|word| text.contains(word));
     match words.len() {
-        0 => text.contains("...") || text.contains('…'),
-        1..=MAX_WORDS if has_ellipsis || is_bracketed => points_to_text || omits,
-        1..=MAX_WORDS => points_to_text && omits && words.iter().take(2).any(|word| points(word)),
+        0 => ELLIPSES.iter().any(|dots| text.contains(dots)),
+        1..=MAX_WORDS if opens || closes => points_to_text || omits || (opens && closes),
+        1..=MAX_WORDS if is_bracketed => {
+            let names_text = is_in(POINTERS, &words[0]) && is_in(TEXT, &words[words.len() - 1]);
+            omits || names_text || (is_stock && points_to_text)
+        }
+        1..=MAX_WORDS => is_stock && points_to_text && omits,
         _ => false,
     }
 }
 
-fn points(word: &str) -> bool {
-    POINTERS.split(' ').any(|pointer| pointer == word)
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|one| one == word)
 }
 
 #[cfg(test)]
@@ -69,6 +85,9 @@ mod tests {
             "// ... existing content ...",
             "The rest of the document stays the same.",
             "[…]",
+            "(same as before)",
+            "<!-- existing deployment notes -->",
+            "... 40 more ...",
             "（其余内容不变）",
         ] {
             assert!(is_placeholder(line), "{line}");
@@ -79,6 +98,11 @@ mod tests {
             "- Run the linter, the tests, ...",
             "- Keep generated files and all other content unchanged.",
             "(see the plan)",
+            "(see the section below)",
+            "<!-- Add new entries below -->",
+            "- [[Other notes]]",
+            "- Same content as the email",
+            "- All log lines use the same format.",
             "- [ ] Move the old notes",
         ] {
             assert!(!is_placeholder(line), "{line}");
