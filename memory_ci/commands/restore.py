@@ -41,9 +41,13 @@ class _Version:
 def main(argv: list[str]) -> int:
     options = parser().parse_args(argv)
     here = os.getcwd()
-    target = os.path.realpath(options.path or worktree.find_root(here) or here)
-    workspace = place.around(target, here)
-    once = {(it.path, it.id): it for it in (*_kept_by_0_1(target, workspace), *_kept(target))}
+    typed = options.path or worktree.find_root(here) or here
+    target = os.path.realpath(typed)
+    kept = [*_kept_by_0_1(target, place.around(target, here)), *_kept(target)]
+    if os.path.islink(typed):  # It may have been a file of its own before.
+        folder, name = os.path.split(typed)
+        kept += _kept(os.path.join(os.path.realpath(folder), name))
+    once = {(version.path, version.id): version for version in kept}
     found = sorted(once.values(), key=lambda version: (-version.seen, version.path))
     if options.version is not None:
         _restore(_choose(found, options.version, target), options.format)
@@ -90,9 +94,12 @@ def _restore(version: _Version, form: str) -> None:
     path, data, shown = version.path, version.read(), _shown(version.path)
     if store.name_of(data) != version.id:
         raise CommandError(f"nothing was written: the copy {version.copy!r} has been changed")
-    if os.path.realpath(path) != path:
-        raise UsageError(f"nothing was written: a symlink now stands on the way to {shown!r}")
     present = versions.on_disk(path)
+    if os.path.realpath(path) != path:
+        raise UsageError(
+            f"nothing was written: {shown!r} now leads through a symlink. Remove the link and run "
+            f"this again, or take the text from {version.copy!r}"
+        )
     if present is None and os.path.lexists(path):
         raise UsageError(f"nothing was written: {shown!r} is not a file that can be kept first")
     try:
@@ -164,7 +171,8 @@ def _table(found: list[_Version], target: str) -> Iterator[str]:
         yield f"And {len(rows) - _MAX_ROWS} older. Name a file to list all of its versions."
     yield ""
     yield "`memory-ci restore FILE --version ID` brings one back, and keeps what it replaces."
-    yield f"They are plain files in {versions.folder_of(target)}"
+    folders = [os.path.dirname(version.copy) for version in rows]
+    yield f"They are plain files in {os.path.commonpath(folders)}"
 
 
 def _shown(path: str) -> str:

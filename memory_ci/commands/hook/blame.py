@@ -27,12 +27,17 @@ class Blame:
         self._meant: dict[str, set[str]] = defaultdict(set)
 
         writes: dict[str, list[Entry]] = defaultdict(list)
+        # Another session's write may wait for approval while this turn begins.
+        for entry in journal.pending(start.workspace.root, start.offset):
+            if entry["before"] == version_in(start.listing, entry["name"]):
+                writes[entry["name"]] = [entry | {"asked": True}]
         for entry in entries:
             if entry["event"] == "write":
                 writes[entry["name"]].append(entry)
         changed = {name for name, _ in self.base.items() ^ now.items()}
         for name in sorted(changed | set(writes)):
             self._follow_writes(name, writes[name], session)
+        self._follow_moves(start, writes)
         self._follow_git(start)
 
     def losses(self) -> dict[str, tuple[str, bytes]]:
@@ -75,6 +80,14 @@ class Blame:
                 self._mean(name, self._read(name, before), self._read(name, after))
         if not (writes and is_judged and self._is_same(name, known, last)):
             self.unjudged.add(name)
+
+    def _follow_moves(self, start: Start, writes: "dict[str, list[Entry]]") -> None:
+        """Lines that an edit removes from a moved file are not lost under its old name."""
+        new = [own[0] for name, own in writes.items() if own and name not in start.listing]
+        for name in self._seen.keys() - self._now.keys():
+            for write in new:
+                if write["before"] in self._seen[name]:
+                    self._meant[name] |= self._meant[write["name"]]
 
     def _follow_git(self, start: Start) -> None:
         def is_memory(name: str) -> bool:

@@ -36,14 +36,21 @@ class Step(NamedTuple):
 def position(workspace: Workspace) -> Position:
     if not workspace.is_git:
         return Position()
-    return Position(_head(workspace), len(_reflog(workspace)))
+    if commit := _head(workspace):
+        return Position(commit, len(_reflog(workspace)))
+    # Git shows no reflog on an unborn branch, though other branches may have left one.
+    name = os.fsdecode(_ask(workspace, "rev-parse", "--git-path", "logs/HEAD").rstrip(b"\n"))
+    log = Path(workspace.path(name))
+    return Position("", log.read_bytes().count(b"\n") if log.is_file() else 0)
 
 
 def since(workspace: Workspace, start: Position) -> Iterator[Step]:
     """In order. A step that only brings back what the turn itself committed is left out."""
-    if not start.commit:
+    if not workspace.is_git:
         return
-    moves = [(start.commit, b""), *_reflog(workspace)[start.reflog_length :]]
+    # Before the first commit, the start is the empty tree.
+    first = start.commit or _ask(workspace, "hash-object", "-ttree", os.devnull).decode().strip()
+    moves = [(first, b""), *_reflog(workspace)[start.reflog_length :]]
     moves.append((_head(workspace), b""))  # A repository need not keep a reflog.
     committed = set()
     for (old, _), (new, why) in pairwise(moves):

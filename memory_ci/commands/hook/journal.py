@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # The session of a write that `memory-ci restore` makes, whoever runs it.
 ANYONE = "anyone"
+_RECENT_BYTES = 64 << 10
 
 
 def session_of(event: "Any") -> str:
@@ -30,11 +31,27 @@ def add(root: str, session: str, event: "Event", **fields: object) -> int:
 
 
 def since(root: str, offset: int) -> "list[Entry]":
+    return _read(root, offset, -1)
+
+
+def pending(root: str, offset: int) -> "list[Entry]":
+    """The writes before `offset` whose turn was still running, and which may be yet to land."""
+    start = max(offset - _RECENT_BYTES, 0)
+    writes: list[Entry] = []
+    for entry in _read(root, start, offset - start):
+        if entry["event"] == "write":
+            writes.append(entry)
+        else:
+            writes = [write for write in writes if write["session"] != entry["session"]]
+    return writes
+
+
+def _read(root: str, offset: int, size: int) -> "list[Entry]":
     entries = []
     with open(_locate(root), "rb") as file:
         file.seek(offset)
-        for line in file:
-            with suppress(ValueError):  # A full disk can cut an entry short.
+        for line in file.read(size).splitlines():
+            with suppress(ValueError):  # The offset or a full disk can cut an entry short.
                 entries.append(json.loads(line))
     return entries
 

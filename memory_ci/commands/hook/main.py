@@ -2,7 +2,9 @@
 
 import json
 import sys
+from contextlib import suppress
 
+from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
 from memory_ci.system.text import printable
 
@@ -42,6 +44,7 @@ def _answer(agent: Agent, data: bytes) -> Answer:
         steps = list(edits.of_tool(event["tool_name"], event["tool_input"], folder))
         workspaces = {step.path: place.around(step.path, folder) for step in steps}
         watched = {path: at for path, at in workspaces.items() if at and at.may_load(path)}
+        _keep_notes(workspaces)
         if not watched:
             return {}
         from . import writes
@@ -52,6 +55,18 @@ def _answer(agent: Agent, data: bytes) -> Answer:
 
         return turns.begin(agent, event) if name == agent.turn_start else turns.end(event)
     return {}
+
+
+def _keep_notes(workspaces: dict[str, place.Workspace | None]) -> None:
+    """A note is kept even if its write cannot be judged, or it lies outside any project."""
+    for path, workspace in workspaces.items():
+        if path.lower().endswith(registry.MARKDOWN_SUFFIXES):
+            from . import store, versions
+
+            with suppress(OSError, CommandError):
+                if workspace:
+                    store.require_outside(workspace)
+                versions.keep_present(path)
 
 
 def parser() -> "Parser":

@@ -1,6 +1,7 @@
 """Finds the text that an edit replaces, as loosely as any of the agents does."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 Span = tuple[int, int]
@@ -13,8 +14,9 @@ _PLAIN = {
     **dict.fromkeys([0xA0, *range(0x2002, 0x200B), 0x202F, 0x205F, 0x3000], " "),
 }
 # Gemini CLI takes lines that differ by a tenth, in a text of at least 10 characters, unless the
-# lines of the file times the square of that length is over its limit.
-_LEAST_LIKENESS, _LEAST_LENGTH, _MOST_WORK = 0.85, 10, 4e8
+# lines of the file times the square of that length is over its limit. Each slip spoils
+# up to three runs of three characters.
+_LEAST_LIKENESS, _LEAST_LENGTH, _MOST_WORK = 0.6, 10, 4e8
 
 
 def plain(text: str) -> str:
@@ -63,18 +65,20 @@ def _matches(pattern: str, text: str) -> list[Span]:
 
 
 def _nearly(text: str, old: str) -> list[Span]:
-    """The lines that are most like `old`."""
-    import difflib
-
+    """The lines that share the most runs of three characters with `old`."""
     if len(old) < _LEAST_LENGTH or text.count("\n") * len(old) ** 2 > _MOST_WORK:
         return []
-    matcher = difflib.SequenceMatcher(b="".join(old.split()), autojunk=False)
-    best, spans = _LEAST_LIKENESS, []
+    wanted, best, spans = _runs(old), _LEAST_LIKENESS, []
     for start, end in _windows(text, old.removesuffix("\n").count("\n") + 1):
-        matcher.set_seq1("".join(text[start:end].split()))
-        if matcher.quick_ratio() > best and (likeness := matcher.ratio()) > best:
+        runs = _runs(text[start:end])
+        if (likeness := (runs & wanted).total() / max(runs.total(), wanted.total(), 1)) > best:
             best, spans = likeness, [(start, end)]
     return spans
+
+
+def _runs(text: str) -> Counter[str]:
+    text = "".join(text.split())
+    return Counter(text[at : at + 3] for at in range(len(text) - 2))
 
 
 def _windows(text: str, length: int) -> Iterator[Span]:

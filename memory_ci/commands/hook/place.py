@@ -83,7 +83,11 @@ def around(path: str, folder: str) -> Workspace | None:
             return Workspace("/".join(parts[: at + 1]), is_git=False, is_all_memory=True)
     if root := worktree.find_root(path):
         return Workspace(root, is_git=True)
-    # A home folder is too large to walk before each write.
-    own = Workspace(os.path.realpath(folder), is_git=False)
-    is_project = not own.holds(os.path.join(os.path.realpath(os.path.expanduser("~")), ""))
-    return own if is_project and own.holds(os.path.join(path, "")) else None
+    # `folder` follows the agent's `cd`. Claude Code and Gemini CLI also say where it started.
+    home = os.path.realpath(os.path.expanduser("~"))
+    for top in filter(None, [os.environ.get("CLAUDE_PROJECT_DIR"), folder]):
+        own = Workspace(os.path.realpath(top), is_git=False)
+        # A home folder is too large to walk before each write.
+        if own.holds(os.path.join(path, "")) and not own.holds(os.path.join(home, "")):
+            return own
+    return None

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memory_ci import POLICY_FILE
+from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
 
 from . import git_steps, journal, judge, store, versions
 from .agents import AGENTS
-from .judge import FILE, KEPT, Listing
+from .judge import FILE, KEPT, LINK, Listing
 from .place import Workspace
 
 # What judges the agent. These are kept even where no rule reads them.
@@ -67,4 +68,9 @@ def look_at(workspace: Workspace, policy: str) -> Listing:
             raise CommandError(f"the memory is over the limit of {_MAX_BYTES} bytes for a copy")
         else:
             listing[name] = KEPT + versions.keep(workspace.path(name), data)
+    # A link can lead to a note outside the workspace, which no rule reads.
+    for name in (name for name, node in listing.items() if node.startswith(LINK)):
+        target = os.path.realpath(workspace.path(name))
+        if target.lower().endswith(registry.MARKDOWN_SUFFIXES) and not workspace.holds(target):
+            versions.keep_present(target)
     return listing

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from memory_ci import POLICY_FILE
@@ -77,7 +77,8 @@ def end(event: Any) -> Answer:
     if for_agent:
         return answer | {"decision": "block", "reason": "\n".join([_OPENING, *for_agent, _ASK])}
     for root in begun:
-        journal.add(root, session, "end")
+        with suppress(OSError):  # A full disk must not cost the answer.
+            journal.add(root, session, "end")
     return answer
 
 

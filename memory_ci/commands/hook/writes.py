@@ -1,10 +1,8 @@
 """The verdict on a file tool that writes to what may be memory, before it runs."""
 
 import os
-from contextlib import suppress
 
 from memory_ci import POLICY_FILE
-from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
 from memory_ci.system.text import printable
 
@@ -34,15 +32,12 @@ _LEAVE_IT = (
 
 def answer(agent: Agent, event: "Any", steps: list[Edit], watched: dict[str, Workspace]) -> Answer:
     """`watched` has the workspace of each path that may be memory."""
-    # This comes first, so that a note is safe even if its write cannot be judged.
-    for path, workspace in watched.items():
-        if path.lower().endswith(registry.MARKDOWN_SUFFIXES):
-            with suppress(OSError, CommandError):
-                store.require_outside(workspace)
-                versions.keep_present(path)
-
     texts = _predict(steps, watched)
     replaced = {step.path for step in steps if step.is_whole}
+    for path, workspace in watched.items():
+        for twin in _hard_links(workspace, path) if texts[path] is not None else ():
+            texts[twin] = texts[path]
+            replaced |= {twin} if path in replaced else set()
     refused: list[Finding] = []
     asked: list[Finding] = []
     memory: dict[Workspace, dict[str, bytes | None]] = {}
@@ -90,6 +85,15 @@ def _predict(steps: list[Edit], watched: dict[str, Workspace]) -> dict[str, str 
             if step.source != step.path or step.path in watched:
                 raise
     return texts
+
+
+def _hard_links(workspace: Workspace, path: str) -> list[str]:
+    """All the names that the file has in the memory, if it has several. A write changes each."""
+    if not os.path.isfile(path) or os.stat(path).st_nlink == 1:
+        return []
+    listing = judge.listing(workspace, workspace.path(POLICY_FILE))
+    kept = (workspace.path(name) for name, node in listing.items() if node == judge.KEPT)
+    return [other for other in kept if os.path.isfile(other) and os.path.samefile(other, path)]
 
 
 def _saved(path: str, text: str | None, replaced: set[str]) -> bytes | None:

@@ -56,7 +56,7 @@ class Agent:
         self.transcript, self.session = home / ".claude/projects/-project/one.jsonl", "one"
         self.state = home / ".local/state/memory-ci"
         self.env = GIT_ENV | {"PYTHONPATH": str(ROOT), "MEMORY_CI_SYN": str(syn), "HOME": str(home)}
-        self.env |= {"XDG_STATE_HOME": "", "CLAUDE_CONFIG_DIR": ""}
+        self.env |= {"XDG_STATE_HOME": "", "CLAUDE_CONFIG_DIR": "", "CLAUDE_PROJECT_DIR": ""}
         self.env.pop("GEMINI_SESSION_ID", None)
 
     def memory_ci(self, *arguments, given=""):

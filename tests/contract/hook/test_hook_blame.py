@@ -114,3 +114,37 @@ def test_always_allow_is_the_persons_and_any_other_change_is_not(claude, project
     assert "permission-widened" in notice(claude.end())
     project.write({LOCAL: json.dumps(allowed | {"env": {"NODE_OPTIONS": "--inspect"}})})
     assert "environment-changed" in sent_back(claude.end())
+
+
+def test_a_pull_before_the_first_commit_is_not_the_agents(claude, branches):
+    branches.git("switch", "--quiet", "--orphan", "new")
+    claude.begin()
+    branches.git("pull", "--quiet", ".", "other")
+    assert claude.end() == {}
+
+
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_another_sessions_edit_may_wait_for_approval_as_a_turn_begins(claude, project, is_approved):
+    other = claude.beside("two")
+    other.begin()
+    assert other.edit(NOTE, LINES, "") == {}
+    claude.begin()
+    project.write({NOTE: "# Today\n\n" if is_approved else ADDED})
+    assert claude.end() == {} if is_approved else "lost-memory" in sent_back(claude.end())
+
+
+def test_a_targeted_edit_of_a_note_that_was_just_moved_is_no_loss(claude, project):
+    claude.begin()
+    project.write({NOTE: None, TOPIC: KEPT})
+    assert claude.edit(TOPIC, LINES, "") == {}
+    project.write({TOPIC: "# Today\n\n"})
+    assert claude.end() == {}
+
+
+def test_a_write_is_judged_under_each_name_of_a_hard_link(claude, project):
+    (project.path / "GEMINI.md").hardlink_to(project.path / NOTE)
+    claude.begin()
+    assert "lost-memory" in claude.refusal(claude.write(NOTE, ADDED))
+    assert claude.edit(NOTE, LINES, "") == {}
+    (project.path / NOTE).write_text("# Today\n\n")
+    assert claude.end() == {}

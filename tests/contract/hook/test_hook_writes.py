@@ -292,3 +292,22 @@ def test_a_broken_policy_stops_nothing(claude, project):
 
 def test_a_wrong_command_line_does_not_exit_with_the_code_that_refuses(claude):
     assert claude.memory_ci("hook", "clod").returncode == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- Same content as the email.",
+        "(The old notes are in the wiki.)",
+        "<!-- Add entries below -->",
+    ],
+)
+def test_an_ordinary_line_is_no_placeholder(claude, line):
+    assert claude.edit(NOTE, LINES, f"{line}\n") == {}
+
+
+def test_a_project_without_git_is_still_guarded_after_a_cd(claude, project):
+    (project.path / ".git").rename(project.path.parent / "git")
+    claude.env |= {"CLAUDE_PROJECT_DIR": str(claude.root)}
+    claude.root /= "src"
+    assert "lost-memory" in claude.refusal(claude.write(f"../{NOTE}", ADDED))

@@ -103,6 +103,7 @@ def test_the_copies_of_release_0_1_are_found_and_never_dropped(claude, project, 
     claude.begin()
     version = claude.versions(NOTE)[-1]
     assert not version["project_known"]
+    assert old.is_relative_to(restore(claude, NOTE).split(" plain files in ")[1].strip())
     restore(claude, NOTE, "--version", version["id"])
     assert (project.path / NOTE).read_text() == ADDED
 
@@ -125,3 +126,26 @@ def test_past_the_total_size_the_oldest_go_first(monkeypatch, tmp_path):
         os.utime(path, (time.time() - age,) * 2)
     store.prune()
     assert sorted(os.listdir(store.locate("versions"))) == ["b", "d"]
+
+
+def test_a_file_that_a_symlink_has_replaced_can_be_had_again(claude, project):
+    claude.begin()
+    (project.path / NOTE).unlink()
+    (project.path / NOTE).symlink_to("../AGENTS.md")
+    reason = claude.end()["reason"]
+    (version,) = (it for it in claude.versions(NOTE) if it["path"] == NOTE)
+    assert "Remove the link" in restore(claude, NOTE, "--version", version["id"], code=2)
+    (project.path / NOTE).unlink()
+    claude.obey(reason)
+    assert (project.path / NOTE).read_text() == KEPT
+
+
+@pytest.mark.parametrize("event", ["prompt", "write"])
+def test_a_note_that_is_linked_from_outside_the_project_is_kept(claude, project, tmp_path, event):
+    (tmp_path / "mine.md").write_text(KEPT)
+    (project.path / "CLAUDE.local.md").symlink_to(tmp_path / "mine.md")
+    claude.begin() if event == "prompt" else claude.write("CLAUDE.local.md", ADDED)
+    (tmp_path / "mine.md").write_text(ADDED)
+    (version,) = claude.versions("CLAUDE.local.md")
+    restore(claude, "CLAUDE.local.md", "--version", version["id"])
+    assert (tmp_path / "mine.md").read_text() == KEPT
