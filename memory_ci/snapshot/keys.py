@@ -1,5 +1,6 @@
 """Finds private key files, by the patterns that `syn` uses on a work tree."""
 
+import codecs
 import hashlib
 import re
 from collections.abc import Container
@@ -33,12 +34,22 @@ def find(
         return {
             entry.path: hashlib.sha256(data.replace(b"\r", b"")).hexdigest().encode()
             for entry, data in zip(suspects, contents, strict=True)
-            if (holds_key(data) if _is_searched(entry.path) else _AT_START.match(data))
+            if (holds_key if _is_searched(entry.path) else _starts_with_key)(data)
         }
 
 
 def holds_key(data: bytes) -> bool:
-    return bool(_INSIDE.search(data))
+    return any(map(_INSIDE.search, _readings(data)))
+
+
+def _starts_with_key(data: bytes) -> bool:
+    return any(map(_AT_START.match, _readings(data)))
+
+
+def _readings(data: bytes) -> list[bytes]:
+    """Windows PowerShell saves what is redirected as UTF-16, with a byte-order mark."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return [data, data.decode("utf-16", "replace").encode()] if is_utf16 else [data]
 
 
 def _is_searched(path: bytes) -> bool:

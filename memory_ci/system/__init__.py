@@ -1,7 +1,7 @@
 """What the gate and the commands need of the machine, with the standard library alone.
 
 arguments, clock, text   the command line, `--now`, and what is safe to print
-tokens                   the shapes of the secrets that `text` withholds
+redaction, tokens        withholding secrets, and the generated patterns that mark them
 errors, reasons          exit codes, and the gate's reasons to deny
 files, walk, writes      reading, listing, and all-or-nothing writing
 staging                  the folders of a write, and what a killed one left in them

@@ -1,9 +1,8 @@
 """Text for messages: made safe to print, and with help for a near miss."""
 
-import re
 from collections.abc import Iterable
 
-from .tokens import PATTERNS
+from .redaction import redacted as redacted
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
@@ -17,12 +16,6 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
 
 def _plain(word: str) -> str:
     return "".join(filter(str.isalnum, word)).lower()
-
-
-def redacted(text: str) -> str:
-    """`text` without whatever has the shape of a token, or of a password in a URL."""
-    text = re.sub("|".join(PATTERNS), "[withheld]", text)
-    return re.sub(r'(://[^\s/:"]*:)[^\s/"]+@', r"\1[withheld]@", text)
 
 
 def printable(text: str) -> str:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from memory_ci.system.text import printable, redacted
+from memory_ci.system.redaction import redacted
+from memory_ci.system.text import printable
 
 from .findings import Finding
 from .plan import Conflict, Plan
@@ -21,8 +22,16 @@ class Output:
 
     def show(self, as_json: bool) -> str:
         if as_json:
-            return redacted(json.dumps({"version": _JSON_VERSION, **self.fields}, indent=2)) + "\n"
+            return json.dumps(_redacted({"version": _JSON_VERSION, **self.fields}), indent=2) + "\n"
         return "".join(f"{printable(line)}\n" for line in self.lines)
+
+
+def _redacted(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {name: _redacted(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_redacted, value))
+    return redacted(value) if isinstance(value, str) else value
 
 
 def plan(plan: Plan) -> Output:

@@ -17,7 +17,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use syn_core::base::printable::redact;
+use syn_core::base::secrets::redact;
 use syn_output::redacting::Redacting;
 
 use arguments::Context;

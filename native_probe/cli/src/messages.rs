@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use clap::ColorChoice;
-use syn_core::base::printable::redact;
+use syn_core::base::secrets::redact;
 
 use crate::progress;
 

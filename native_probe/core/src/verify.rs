@@ -26,6 +26,7 @@ use crate::rules::comparison::Comparison;
 use crate::rules::rule::{Rule, Run};
 use crate::rules::subject::Subject;
 use crate::rules::{RULES, powers, text, unreadable, wording};
+use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
 
 #[derive(Clone, Debug)]
@@ -169,10 +170,26 @@ pub fn diff(mut base: Side, mut head: Side, options: &Options) -> Verification {
     after.extend(changes);
     let summary =
         || Summary::of((base.memory, &base_scope), (head.memory, &head_scope), &comparison.set);
-    Verification {
-        summary: options.policy.summarises.then(summary),
-        ..conclude(&of_head, after, Some(labels), options)
-    }
+    let mut result = conclude(&of_head, after, Some(labels), options);
+    redact(&mut result.findings, |path| base.memory.text(&renames.in_base(path)));
+    Verification { summary: options.policy.summarises.then(summary), ..result }
+}
+
+/// Takes the secrets of the documents that a finding points to out of its messages.
+fn redact<'a>(
+    findings: &mut [Detail],
+    document: impl Fn(&RepoPath) -> Option<&'a Document> + Sync,
+) {
+    findings.par_iter_mut().for_each(|Detail { place, related, .. }| {
+        let places = || related.iter().chain([&*place]);
+        if places().any(|place| place.message.contains('"')) {
+            for document in Vec::from_iter(places().filter_map(|place| document(&place.path))) {
+                for place in related.iter_mut().chain([&mut *place]) {
+                    place.message = document.redact(&place.message);
+                }
+            }
+        }
+    });
 }
 
 /// The same when only the base's ledger could be read: every finding is new.
@@ -294,6 +311,7 @@ fn conclude(
             || options.policy.denies(detail)
     });
     let omitted = (all - findings.len()) + result::arrange(&mut findings, options.details);
+    redact(&mut findings, |path| subject.memory.text(path));
     let coverage = Coverage {
         documents: subject.documents().count(),
         facts: subject.documents().map(|document| document.facts.len()).sum(),

@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 use libfuzzer_sys::fuzz_target;
 use serde_json::json;
 use syn_core::base::path::RepoPath;
-use syn_core::base::printable::excerpt;
 use syn_core::model::agent_files::AgentFiles;
 use syn_core::model::index::Index;
 use syn_core::model::memory::Memory;
@@ -82,9 +81,7 @@ fn check(input: &[u8]) {
         if let Some((document, line)) = head.document(&finding.place.path).zip(finding.place.line) {
             let text = &document.text;
             assert!((1..=text.line_of(text.as_str().len())).contains(&line), "{finding:?}");
-            let (span, start) = (finding.place.span(text).unwrap().range(), text.start_of(line));
-            let (shown, marked) =
-                excerpt(text.line(line), span.start - start..span.end - start, 120);
+            let (shown, marked) = document.excerpt(finding.place.span(text).unwrap(), 120);
             assert!(shown.get(marked).is_some(), "{finding:?}");
             assert_printable(&shown);
         }

@@ -7,8 +7,8 @@ use expect_test::expect_file;
 use syn_core::agents::location::{self, Kind, LOCATIONS};
 use syn_core::agents::place::Place;
 use syn_core::agents::{described, pattern};
-use syn_core::base::credential;
 use syn_core::base::dependencies::DEPENDENCY_FOLDERS;
+use syn_core::base::secrets::{label, shape, token};
 use syn_core::model::tree::MAX_FILES;
 use syn_core::report::finding::{Code, Severity};
 use syn_core::report::gap;
@@ -162,19 +162,47 @@ KEY_SCANNED_BYTES = {scanned}
 }
 
 #[test]
-fn python_tokens() {
-    let patterns = lines(credential::FORMATS.iter(), |format| {
+fn python_secrets() {
+    let tokens = lines(token::FORMATS.iter(), |format| {
         let (symbols, least) = (format.symbols.replace('-', r"\-"), format.lengths.0);
-        let patterns = format.prefixes.iter().map(|prefix| {
-            format!("    r\"{}[0-9A-Za-z{symbols}]{{{least},}}\",", prefix.replace('.', r"\."))
-        });
-        patterns.collect::<Vec<_>>().join("\n")
+        let rows = format.prefixes.iter();
+        let rows =
+            rows.map(|it| format!("    (b\"{it}\", rb\"[0-9A-Za-z{symbols}]{{{least},}}\"),"));
+        rows.collect::<Vec<_>>().join("\n")
     });
-    let about = "The shapes of access tokens. Generated from tokens.json by `make generate`.";
-    check(
-        "memory_ci/system/tokens.py",
-        &format!("\"\"\"{about}\"\"\"\n\nPATTERNS = (\n{patterns})\n"),
+    let any_of = |words: &[&str]| format!("(?i){}", words.join("|").as_bytes().escape_ascii());
+    let separators = shape::SEPARATORS;
+    let patterns = [
+        ("WORDS", any_of(&[label::PASSWORDS, label::KEYS, label::PROGRAMS].concat())),
+        ("PASSWORDS", any_of(label::PASSWORDS)),
+        ("LEAD", (label::LEAD.source)()),
+        ("QUOTED_END", (label::QUOTED_END.source)()),
+        ("END", (label::END.source)()),
+        ("PHRASE", (label::PHRASE.source)()),
+        ("OWN_NAME", (label::OWN_NAME.source)()),
+        ("REFERENCE", (label::REFERENCE.source)()),
+        ("PIECE", format!(r"[^{separators}\x80-\xff]+")),
+        ("PLAIN", (shape::PLAIN.source)()),
+        ("UNSPEAKABLE", (shape::UNSPEAKABLE.source)()),
+    ];
+    let patterns = lines(patterns, |(name, pattern)| {
+        format!("{name} = rb\"{}\"", pattern.replace('"', r"\x22"))
+    });
+    let (reach, overlap, least) = (label::REACH, label::OVERLAP, label::MIN_LENGTH);
+    let module = format!(
+        r#""""What marks a secret. `make generate` writes this from native_probe/core/src/base/secrets/."""
+
+# ruff: noqa: E501
+
+# Each prefix, and what follows it.
+TOKENS = (
+{tokens})
+
+# label.rs and shape.rs explain these.
+REACH, OVERLAP, MIN_LENGTH = {reach}, {overlap}, {least}
+{patterns}"#
     );
+    check("memory_ci/system/tokens.py", &module);
 }
 
 fn schema<T: schemars::JsonSchema>(name: &str) {

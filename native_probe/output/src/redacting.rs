@@ -1,10 +1,13 @@
 //! A writer that withholds tokens and passwords, wherever in the output they stand.
+//!
+//! Quoted text is redacted before it is cut. This catches the rest, such as the names of files.
 
 use std::io::{self, Write};
 
-use syn_core::base::printable::redact;
+use syn_core::base::secrets::redact;
 
 const BUFFER_SIZE: usize = 1 << 13;
+const ENDS: [char; 2] = ['\n', '"'];
 
 /// Buffers what it is given, and passes it on in pieces that split no secret. It must be flushed.
 pub struct Redacting<W> {
@@ -18,7 +21,9 @@ impl<W: Write> Redacting<W> {
     }
 
     fn pass_on(&mut self, length: usize) -> io::Result<()> {
-        let shown = redact(&String::from_utf8_lossy(&self.pending[..length]));
+        // No secret is taken to reach over a quote, so JSON stays valid and its keys are no labels.
+        let text = String::from_utf8_lossy(&self.pending[..length]);
+        let shown: String = text.split_inclusive(ENDS).map(redact).collect();
         self.pending.drain(..length);
         self.out.write_all(shown.as_bytes())
     }
@@ -29,7 +34,7 @@ impl<W: Write> Write for Redacting<W> {
         let held = self.pending.len();
         self.pending.extend(bytes);
         if self.pending.len() >= BUFFER_SIZE
-            && let Some(end) = bytes.iter().rposition(|byte| b" \n\"".contains(byte))
+            && let Some(end) = bytes.iter().rposition(|&byte| ENDS.contains(&byte.into()))
         {
             self.pass_on(held + end + 1)?;
         }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use syn_core::base::printable::{escape, excerpt};
+use syn_core::base::printable::escape;
 use syn_core::model::memory::Memory;
 use syn_core::report::finding::{Place, Severity};
 use syn_core::report::result::{Change, Detail};
@@ -58,9 +58,8 @@ fn render(detail: &Detail, View { memory, policy, has_colour, .. }: View) -> Str
 /// A place's line with its span underlined, or just its path.
 fn source(place: &Place, memory: &Memory) -> Element<'static> {
     let path = place.path.to_string();
-    let text = memory.text(&place.path).map(|document| &document.text);
-    let Some(((text, span), line)) =
-        text.and_then(|text| Some((text, place.span(text)?.range()))).zip(place.line)
+    let Some(((document, span), line)) =
+        memory.text(&place.path).and_then(|it| Some((it, place.span(&it.text)?))).zip(place.line)
     else {
         return place
             .line
@@ -68,8 +67,7 @@ fn source(place: &Place, memory: &Memory) -> Element<'static> {
             .fold(Origin::path(path), |origin, line| origin.line(line as usize))
             .into();
     };
-    let start = text.start_of(line);
-    let (shown, marked) = underlined(text.line(line), span.start - start..span.end - start);
+    let (shown, marked) = underlined(document.excerpt(span, LINE_LENGTH));
     Snippet::source(shown)
         .path(path)
         .line_start(line as usize)
@@ -77,8 +75,7 @@ fn source(place: &Place, memory: &Memory) -> Element<'static> {
         .into()
 }
 
-fn underlined(line: &str, marked: Range<usize>) -> (String, Range<usize>) {
-    let (shown, marked) = excerpt(line, marked, LINE_LENGTH);
+fn underlined((shown, marked): (String, Range<usize>)) -> (String, Range<usize>) {
     let [before, mut inside, after] =
         [&shown[..marked.start], &shown[marked.clone()], &shown[marked.end..]]
             .map(|part| part.replace(r"\u{9}", "    "));

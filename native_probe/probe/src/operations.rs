@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use syn_core::base::globs::{Case, Globs};
+use syn_core::base::secrets::redact;
 use syn_core::model::scope::{Extent, Selection};
 use syn_core::report::policy::{Ignore, Policy};
 use syn_core::report::result::DEFAULT_DETAILS;
@@ -45,7 +46,19 @@ pub fn answer(request: &[u8]) -> Result<Value, Failure> {
 }
 
 fn to_json(result: impl Serialize) -> Result<Value, Failure> {
-    serde_json::to_value(result).map_err(Failure::internal)
+    let mut value = serde_json::to_value(result).map_err(Failure::internal)?;
+    withhold(&mut value);
+    Ok(value)
+}
+
+/// Does for a result what `syn` does for its output.
+fn withhold(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = redact(text),
+        Value::Array(items) => items.iter_mut().for_each(withhold),
+        Value::Object(fields) => fields.values_mut().for_each(withhold),
+        _ => {}
+    }
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use syn_core::base::secrets::redact;
 use syn_workspace::Error;
 
 use crate::abi::MEMORY_CI_PROBE_ABI_VERSION as VERSION;
@@ -19,11 +20,11 @@ pub enum Failure {
 
 impl Failure {
     pub fn request(why: impl Display) -> Self {
-        Self::Request(why.to_string())
+        Self::Request(redact(&why.to_string()))
     }
 
     pub fn internal(why: impl Display) -> Self {
-        Self::Internal(why.to_string())
+        Self::Internal(redact(&why.to_string()))
     }
 }
 

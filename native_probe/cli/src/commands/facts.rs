@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use syn_core::base::fold::comparable;
 use syn_core::base::path::RepoPath;
-use syn_core::base::printable::{WITHHELD, escape, redact};
+use syn_core::base::printable::escape;
+use syn_core::base::secrets::redact;
 use syn_core::base::time::Moment;
 use syn_core::model::timeline::{self, Period};
 use syn_core::report::result::PROTOCOL_VERSION;
@@ -44,7 +45,7 @@ struct Listed<'a> {
     line: u32,
     id: Option<&'a str>,
     key: Option<&'a str>,
-    value: Option<&'a str>,
+    value: Option<String>,
     valid_from: Option<String>,
     valid_to: Option<String>,
 }
@@ -90,16 +91,11 @@ impl<'a> From<&Period<'a>> for Listed<'a> {
             line: period.fact.line,
             id: period.fact.id.as_deref(),
             key: period.fact.key.as_deref(),
-            value: period.fact.value.as_deref().map(without_key),
+            value: period.fact.redacted_value(),
             valid_from: period.holds.start.map(|start| start.to_string()),
             valid_to: period.holds.end.map(|end| end.to_string()),
         }
     }
-}
-
-/// Tokens and passwords are withheld from all output. Only here could a whole key be printed.
-fn without_key(value: &str) -> &str {
-    if value.contains("PRIVATE KEY") || value.contains("Private-Lines:") { WITHHELD } else { value }
 }
 
 fn write_table(out: &mut dyn Write, facts: &[Listed]) -> io::Result<()> {
@@ -112,7 +108,7 @@ fn write_table(out: &mut dyn Write, facts: &[Listed]) -> io::Result<()> {
         let (from, to) = (fact.valid_from.as_deref(), fact.valid_to.as_deref());
         [
             cell(fact.key.or(fact.id)),
-            cell(fact.value),
+            cell(fact.value.as_deref()),
             cell(from),
             cell(to),
             format!("{}:{}", fact.path, fact.line),

@@ -5,10 +5,8 @@
 //! | [`path`], [`globs`], [`dependencies`] | Name files |
 //! | [`digest`], [`json`], [`time`] | Read and write values in their one form |
 //! | [`fold`], [`near`], [`cycles`] | Compare text, and find near misses and cycles |
-//! | [`printable`], [`credential`], [`password`], [`armour`] | Escape and redact what is shown |
+//! | [`printable`], [`secrets`] | Escape and redact what is shown |
 
-pub mod armour;
-pub mod credential;
 pub mod cycles;
 pub mod dependencies;
 pub mod digest;
@@ -16,7 +14,7 @@ pub mod fold;
 pub mod globs;
 pub mod json;
 pub mod near;
-pub mod password;
 pub mod path;
 pub mod printable;
+pub mod secrets;
 pub mod time;

@@ -3,13 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{credential, password};
+use super::secrets::{self, token};
 
 /// The longest quotation in a message, in characters.
 const QUOTE_LENGTH: usize = 80;
-/// A run of this many mixed base64 digits is never shown.
-const SECRET_LENGTH: usize = 32;
-pub const WITHHELD: &str = "[withheld]";
 
 /// Whether a character would act on a terminal, reorder a line or show as nothing.
 pub fn is_unsafe(c: char) -> bool {
@@ -45,102 +42,58 @@ pub fn opens_command(before: &str) -> bool {
     before.ends_with("##") || before.ends_with("##vso")
 }
 
-/// The first `length` characters of `text`, escaped, with an ellipsis if there were more.
+/// The first `length` characters of `text`, without secrets, escaped, and with an ellipsis if
+/// there were more.
 pub fn shorten(text: &str, length: usize) -> String {
-    let start =
-        |text: &str, length| text.char_indices().nth(length).map_or(text.len(), |(cut, _)| cut);
     // A secret that the cut would split is seen whole first.
-    let seen = start(text, length + credential::MAX_LENGTH);
-    let shown = withhold(&text[..seen]);
-    let cut = start(&shown, length);
+    let seen = &text[..start(text, length + 2 * token::MAX_LENGTH)];
+    cut(text, 0..text.len(), &secrets::suspects(seen), length)
+}
+
+/// Where the first `length` characters end.
+fn start(text: &str, length: usize) -> usize {
+    text.char_indices().nth(length).map_or(text.len(), |(cut, _)| cut)
+}
+
+/// Like [`shorten`], for a part of a text whose secrets were found in the whole.
+pub fn cut(text: &str, part: Range<usize>, secrets: &[Range<usize>], length: usize) -> String {
+    let seen = part.start + start(&text[part.clone()], length + token::MAX_LENGTH);
+    let shown = secrets::replace(text, part.start..seen, secrets);
+    let end = start(&shown, length);
     format!(
         "{}{}",
-        escape(&shown[..cut]),
-        if cut < shown.len() || seen < text.len() { "…" } else { "" }
+        escape(&shown[..end]),
+        if end < shown.len() || seen < part.end { "…" } else { "" }
     )
 }
 
-/// Like [`shorten`], and gives the place that `marked` has in the result. If that lies beyond the
+/// Like [`cut`], and gives the place that `marked` has in the result. If that lies beyond the
 /// cut, the excerpt starts at a word shortly before it.
-pub fn excerpt(line: &str, marked: Range<usize>, length: usize) -> (String, Range<usize>) {
-    let reach = marked.start.saturating_sub(length / 4);
-    let nearby = reach.saturating_sub(credential::MAX_LENGTH);
+pub fn excerpt(
+    text: &str,
+    line: Range<usize>,
+    secrets: &[Range<usize>],
+    marked: Range<usize>,
+    length: usize,
+) -> (String, Range<usize>) {
+    let reach = marked.start.saturating_sub(length / 4).max(line.start);
+    let nearby = reach.saturating_sub(token::MAX_LENGTH).max(line.start);
     let word =
-        memchr::memrchr(b' ', &line.as_bytes()[nearby..reach]).map(|space| nearby + space + 1);
-    let from = word.filter(|_| marked.end > length).unwrap_or(0);
-    let show =
-        |end: usize| [if from > 0 { "…" } else { "" }, &shorten(&line[from..end], length)].concat();
-    let shown = show(line.len());
+        memchr::memrchr(b' ', &text.as_bytes()[nearby..reach]).map(|space| nearby + space + 1);
+    let from = word.filter(|_| marked.end - line.start > length).unwrap_or(line.start);
+    let lead = if from > line.start { "…" } else { "" };
+    let show = |end: usize| [lead, &cut(text, from..end, secrets, length)].concat();
+    let shown = show(line.end);
     // Redaction and escapes move the text, so a place is found by showing what leads up to it.
-    let [start, end] = [marked.start, marked.end].map(|at| {
+    let inside = secrets.get(secrets.partition_point(|secret| secret.end <= marked.start));
+    let first = inside.map_or(marked.start, |secret| secret.start.clamp(from, marked.start));
+    let [start, end] = [first, marked.end].map(|at| {
         let before = show(at);
         let shared = before.chars().zip(shown.chars()).take_while(|(one, other)| one == other);
         shared.map(|(c, _)| c.len_utf8()).sum::<usize>()
     });
-    let end = match () {
-        () if end > start => end,
-        () if shown[start..].starts_with(WITHHELD) => start + WITHHELD.len(),
-        () => return (shown.clone(), 0..shown.len()),
-    };
-    (shown, start..end)
-}
-
-/// Replaces each token and password that INV-10 would report, and leaves all else as it is.
-pub fn redact(text: &str) -> String {
-    replace_secrets(text, |other| other.into())
-}
-
-/// Replaces those, and whatever could be part of a key. Any finding can land on the line of one.
-fn withhold(text: &str) -> String {
-    withhold_passwords(&replace_secrets(text, |other| withhold_keys(other).into()))
-}
-
-fn replace_secrets(text: &str, show: fn(&str) -> Cow<'_, str>) -> String {
-    let tokens = credential::anywhere(text).map(|(_, token)| token);
-    let mut secrets: Vec<_> = tokens.chain(password::find(text)).collect();
-    secrets.sort_unstable_by_key(|secret| secret.start);
-    let (mut shown, mut from) = (String::new(), 0);
-    for secret in secrets {
-        if let Some(before) = text.get(from..secret.start) {
-            shown.extend([&show(before), WITHHELD]);
-        }
-        from = from.max(secret.end);
-    }
-    shown + &show(&text[from..])
-}
-
-/// Replaces the password in each `scheme://user:password@host`.
-fn withhold_passwords(text: &str) -> String {
-    let pieces = text.split("://").enumerate().map(|(at, piece)| {
-        let authority =
-            piece.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
-        match authority.find(':').zip(authority.rfind('@')) {
-            Some((colon, host)) if at > 0 && colon < host => {
-                [&piece[..=colon], WITHHELD, &piece[host..]].concat()
-            }
-            _ => piece.to_owned(),
-        }
-    });
-    pieces.collect::<Vec<_>>().join("://")
-}
-
-fn withhold_keys(text: &str) -> String {
-    let is_digit = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-    let is_secret = |run: &str| {
-        let kinds = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
-        // A path is made of short, single-case words. Base64 changes case all the time.
-        let changes = run
-            .as_bytes()
-            .windows(2)
-            .filter(|pair| pair[0].is_ascii_uppercase() != pair[1].is_ascii_uppercase());
-        run.len() >= SECRET_LENGTH
-            && (!run.contains('/') || 6 * changes.count() >= run.len())
-            && kinds.iter().all(|kind| run.as_bytes().iter().any(kind))
-    };
-    let pieces = text
-        .split_inclusive(|c| !is_digit(c))
-        .map(|piece| piece.split_at(piece.trim_end_matches(|c| !is_digit(c)).len()));
-    pieces.flat_map(|(run, end)| [if is_secret(run) { WITHHELD } else { run }, end]).collect()
+    let place = if end > start { start..end } else { 0..shown.len() };
+    (shown, place)
 }
 
 /// `text` as a message quotes it.
@@ -151,6 +104,7 @@ pub fn quote(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::secrets::WITHHELD;
 
     #[test]
     fn escapes_what_a_terminal_would_obey() {
@@ -181,7 +135,8 @@ mod tests {
         let key = "aB3/".repeat(10);
         let line = format!("\u{1b} {key} b {} b", "a ".repeat(99));
         let marked = |range| {
-            let (shown, place) = excerpt(&line, range, 40);
+            let (shown, place) =
+                excerpt(&line, 0..line.len(), &secrets::suspects(&line), range, 40);
             (shown[..place.start].chars().count(), shown[place].to_owned())
         };
         assert_eq!(marked(2..42), (7, WITHHELD.into()));

@@ -12,7 +12,11 @@ pub(super) struct Found {
     pub subject: String,
 }
 
-pub(super) fn search(document: &Document, outcome: &mut Outcome, find: fn(&Text) -> Vec<Found>) {
+pub(super) fn search(
+    document: &Document,
+    outcome: &mut Outcome,
+    find: impl Fn(&Text) -> Vec<Found>,
+) {
     for Found { code, span, message, subject } in find(&document.text) {
         outcome.report(code.at(document, span, message).about([subject]));
     }

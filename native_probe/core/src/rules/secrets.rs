@@ -7,10 +7,12 @@ use base64ct::{Base64, Encoding};
 use super::readings::{self, Found};
 use super::rule::{Rule, Run};
 use super::subject::Subject;
-use crate::base::{armour, credential, password};
+use crate::base::secrets::{address, armour, credible, label, merged, token};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::syntax::document::Document;
-use crate::syntax::text::Text;
+use crate::syntax::fact::Fact;
+use crate::syntax::secrets::named_values;
+use crate::syntax::text::{Span, Text};
 
 pub static RULE: Rule = Rule {
     id: "INV-10",
@@ -28,7 +30,7 @@ static PRIVATE_KEY: Code = Code::fail(
 
 static CREDENTIAL: Code = Code::warn(
     "credential",
-    "A document holds a full-length access token of a known issuer, or a password in a URL.",
+    "A document holds an access token of a known issuer, a password in a URL, or a key or password under a name that says so.",
     "Revoke it, and put a placeholder or the name of a variable in its place.",
 )
 .denied_when_new();
@@ -52,18 +54,21 @@ fn run(subject: &Subject) -> Outcome {
 }
 
 pub fn check(document: &Document, outcome: &mut Outcome) {
-    readings::search(document, outcome, find);
+    readings::search(document, outcome, |text| {
+        // The facts belong to the first reading.
+        find(text, if std::ptr::eq(text, &document.text) { &document.facts } else { &[] })
+    });
 }
 
 /// The numbers of the lines that hold a reported secret, or any part of a private key with its armour.
 pub fn lines(document: &Document) -> BTreeSet<u32> {
     let text = &document.text;
-    let reported = find(text).into_iter().map(|found| found.span.range());
+    let reported = find(text, &document.facts).into_iter().map(|found| found.span.range());
     let all = reported.chain(armour::keys(text.as_str()).map(|key| key.whole));
     all.flat_map(|range| text.line_of(range.start)..=text.line_of(range.end - 1)).collect()
 }
 
-fn find(text: &Text) -> Vec<Found> {
+fn find(text: &Text, facts: &[Fact]) -> Vec<Found> {
     let content = text.as_str();
     let keys = armoured(content).chain(putty(content)).map(|(at, body)| Found {
         code: &PRIVATE_KEY,
@@ -71,11 +76,11 @@ fn find(text: &Text) -> Vec<Found> {
         message: "a private key starts here".into(),
         subject: body,
     });
-    let tokens = credential::find(content)
+    let tokens = token::find(content)
         .map(|(issuer, token)| (&content[token], format!("this is a token for {issuer}")));
-    let passwords = password::find(content)
+    let passwords = address::find(content)
         .map(|password| &content[password])
-        .filter(|password| credential::find(password).next().is_none())
+        .filter(|password| token::find(password).next().is_none())
         .map(|password| (password, "this address holds a password".into()));
     let credentials = tokens.chain(passwords).map(|(secret, message)| Found {
         code: &CREDENTIAL,
@@ -83,7 +88,27 @@ fn find(text: &Text) -> Vec<Found> {
         message,
         subject: secret.into(),
     });
-    keys.chain(credentials).collect()
+    let mut all: Vec<_> = keys.chain(credentials).collect();
+
+    let labelled = label::find(content).filter(credible::is_secret).map(|it| it.range);
+    let named = named_values(text, facts, credible::is_secret).into_iter().map(Span::range);
+    let mut values = merged(labelled.chain(named).collect());
+    if !values.is_empty() {
+        // What its prefix, its address or its armour has given away is one finding already.
+        let keys = armour::keys(content).map(|key| key.whole);
+        let known = merged(all.iter().map(|found| found.span.range()).chain(keys).collect());
+        values.retain(|value| {
+            let next = known.get(known.partition_point(|it| it.end <= value.start));
+            next.is_none_or(|it| it.start >= value.end)
+        });
+    }
+    all.extend(values.into_iter().map(|value| Found {
+        code: &CREDENTIAL,
+        span: text.span(value.clone()),
+        message: "this is given as a key or a password".into(),
+        subject: content[value].into(),
+    }));
+    all
 }
 
 /// Each whole PEM, OpenSSH or OpenPGP private key: where it starts, and its base64.

@@ -1,5 +1,6 @@
 //! A Markdown file, parsed into everything that any rule asks of it.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::fact::{Fact, Form, Unread};
@@ -8,9 +9,11 @@ use super::markdown::body::Body;
 use super::markdown::excess;
 use super::markdown::header::Header;
 use super::markdown::statements::Statements;
-use super::text::Text;
+use super::secrets::Secrets;
+use super::text::{Span, Text};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
+use crate::base::{printable, secrets};
 
 /// The largest document that is read, in bytes. A larger one is a failing finding.
 pub const MAX_DOCUMENT_BYTES: u64 = 32 << 20;
@@ -20,6 +23,8 @@ pub struct Document {
     pub path: RepoPath,
     /// Hashing costs as much as parsing, and most runs need no digest.
     digest: OnceLock<Digest>,
+    /// Found when some of the text is first shown.
+    secrets: OnceLock<Box<Secrets>>,
     pub text: Text,
     pub header: Header,
     pub body: Body,
@@ -72,12 +77,35 @@ impl Document {
         body.wikilinks.shrink_to_fit();
         let lines = facts.iter().map(|fact| fact.line).chain(undated.iter().map(|(line, _)| *line));
         let excess = excess.or_else(|| excess::of_facts(lines));
-        Self { path, digest, text, header, body, excess, facts, unread, undated }
+        let secrets = OnceLock::new();
+        Self { path, digest, secrets, text, header, body, excess, facts, unread, undated }
     }
 
     /// The digest of the bytes that it was parsed from.
     pub fn digest(&self) -> Digest {
         *self.digest.get_or_init(|| Digest::of(self.text.as_str().as_bytes()))
+    }
+
+    fn secrets(&self) -> &Secrets {
+        self.secrets.get_or_init(|| Secrets::of(&self.text, &self.facts).into())
+    }
+
+    /// The text of a span, without secrets.
+    pub fn redacted(&self, span: Span) -> String {
+        secrets::replace(self.text.as_str(), span.range(), &self.secrets().places)
+    }
+
+    /// The line of a span, safe to show, and the span's place in it. See [`printable::excerpt`].
+    pub fn excerpt(&self, span: Span, length: usize) -> (String, Range<usize>) {
+        let (text, marked) = (&self.text, span.range());
+        let line = text.span_of(text.line(text.line_of(marked.start))).range();
+        printable::excerpt(text.as_str(), line, &self.secrets().places, marked, length)
+    }
+
+    /// `message` without this document's secrets, which it may quote apart from their names.
+    pub fn redact(&self, message: &str) -> String {
+        let copies = self.secrets().copies(self.text.as_str(), message);
+        secrets::replace(message, 0..message.len(), &secrets::merged(copies))
     }
 
     /// A field as an agent finds it: spelt exactly so, in frontmatter that opens on the first line.

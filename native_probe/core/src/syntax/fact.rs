@@ -2,6 +2,7 @@
 
 use super::field::{Field, Role};
 use crate::base::printable::quote;
+use crate::base::secrets::{self, WITHHELD};
 use crate::base::time::{DateError, Moment};
 
 /// Ways to leave a field without a value, besides a dash.
@@ -64,6 +65,19 @@ pub struct Fact {
     pub validity: Interval,
     pub supersedes: Vec<String>,
     pub superseded_by: Vec<String>,
+}
+
+impl Fact {
+    /// The value without secrets. The key may be all that marks it as one.
+    pub fn redacted_value(&self) -> Option<String> {
+        let value = self.value.as_deref()?;
+        if secrets::armour::keys(value).next().is_some() {
+            return Some(WITHHELD.into());
+        }
+        let lead = format!("{}: ", self.key.as_deref().unwrap_or_default());
+        let stated = [&lead, value].concat();
+        Some(secrets::replace(&stated, lead.len()..stated.len(), &secrets::suspects(&stated)))
+    }
 }
 
 /// Why fields that name a validity gave no fact.

@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use encoding_rs::Encoding;
 use regex_automata::Input;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
@@ -64,7 +65,9 @@ pub fn in_file(path: &RepoPath, mut bytes: Vec<u8>) -> Option<Digest> {
 
     let key = if is_usual(path) { &INSIDE } else { &AT_START };
     // The regex's own caches would outlive a call of the probe.
-    key.search_half_with(&mut key.create_cache(), &Input::new(&bytes))?;
+    let holds = |text: &[u8]| key.search_half_with(&mut key.create_cache(), &Input::new(text));
+    // Windows PowerShell saves what is redirected as UTF-16, with a byte-order mark.
+    holds(&bytes).or_else(|| holds(Encoding::for_bom(&bytes)?.0.decode(&bytes).0.as_bytes()))?;
     // Git may check a file out with other line ends.
     bytes.retain(|&byte| byte != b'\r');
     Some(Digest::of(&bytes))

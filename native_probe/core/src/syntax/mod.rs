@@ -7,6 +7,7 @@
 //! | [`document`], [`markdown`] | Parse Markdown |
 //! | [`field`], [`fact`], [`record`] | Read dated facts, and the status of a decision |
 //! | [`destination`], [`citation`], [`shell`] | Read what a document points to |
+//! | [`key`], [`secrets`] | Recognise a private key file, and what a document must not show |
 //! | [`manifest`] | Reads what a Makefile or a package.json can run |
 
 pub mod citation;
@@ -21,6 +22,7 @@ pub mod kind;
 pub mod manifest;
 pub mod markdown;
 pub mod record;
+pub mod secrets;
 pub mod settings;
 mod settings_header;
 pub mod shell;

@@ -1,7 +1,7 @@
 //! A change, as the JSON from which `memory-ci review` draws each of its formats.
 
 use serde_json::{Value, json};
-use syn_core::base::printable::{escape, excerpt, shorten};
+use syn_core::base::printable::{escape, shorten};
 use syn_core::model::change::summary::{Listed, MAX_ITEMS};
 use syn_core::report::result::{Change, Detail};
 use syn_core::verify::Verification;
@@ -43,11 +43,9 @@ fn review(result: &Verification, view: View) -> Value {
 
 fn finding(detail: &Detail, View { memory, policy, .. }: View) -> Value {
     let place = &detail.place;
-    let text = memory.text(&place.path).map(|document| &document.text);
-    let source = text.zip(place.line).and_then(|(text, line)| {
-        let (span, start) = (place.span(text)?.range(), text.start_of(line));
-        let (shown, marked) =
-            excerpt(text.line(line), span.start - start..span.end - start, LINE_LENGTH);
+    let document = memory.text(&place.path);
+    let source = document.and_then(|document| {
+        let (shown, marked) = document.excerpt(place.span(&document.text)?, LINE_LENGTH);
         let indentation = |text: &str| text.trim_start_matches(r"\u{9}").trim_start().to_owned();
         Some([
             indentation(&shown[..marked.start]),
@@ -55,9 +53,9 @@ fn finding(detail: &Detail, View { memory, policy, .. }: View) -> Value {
             shown[marked.end..].into(),
         ])
     });
-    let fix = detail.fix.as_ref().zip(text).and_then(|(fix, text)| {
+    let fix = detail.fix.as_ref().zip(document).and_then(|(fix, document)| {
         let (span, new) = fix.edits.first()?;
-        Some(json!({"old": shorten(text.at(*span), LINE_LENGTH), "new": escape(new), "safe": fix.is_safe}))
+        Some(json!({"old": shorten(&document.redacted(*span), LINE_LENGTH), "new": escape(new), "safe": fix.is_safe}))
     });
     json!({
         "code": detail.code.name,

@@ -45,9 +45,9 @@ pub fn identity(document: &Document, fact: &Fact) -> Identity {
 }
 
 pub fn describe(document: &Document, fact: &Fact) -> String {
-    match (&fact.key, &fact.value) {
+    match (&fact.key, fact.redacted_value()) {
         (Some(key), Some(value)) => {
-            format!("{} was {} {}", quote(key), quote(value), fact.validity)
+            format!("{} was {} {}", quote(key), quote(&value), fact.validity)
         }
         _ => format!("{} held {}", quote(document.text.line(fact.line).trim()), fact.validity),
     }

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use super::edit::Edit;
 use super::matching::{self, Pool};
 use super::sentences::{Sentence, sentences};
-use crate::base::printable::WITHHELD;
 use crate::syntax::document::Document;
+use crate::syntax::text::Span;
 
 /// How many later removals an addition is compared with, in search of its old wording.
 const MAX_COMPARED: usize = 32;
@@ -16,9 +16,23 @@ const MAX_COMPARED: usize = 32;
 /// A sentence, or a line of the header or of a code block.
 pub struct Passage {
     pub line: u32,
-    /// With single spaces.
-    pub text: String,
+    span: Span,
+    /// With single spaces and with its secrets, so that a changed one is a difference.
+    text: String,
     sentence: Option<Sentence>,
+}
+
+impl Passage {
+    /// Its text without secrets, given the document that it is from.
+    pub fn shown(&self, document: &Document) -> String {
+        single_spaced(&document.redacted(self.span))
+    }
+}
+
+fn single_spaced(text: &str) -> String {
+    let words =
+        text.lines().flat_map(|line| line.trim_start_matches([' ', '>']).split_whitespace());
+    Vec::from_iter(words).join(" ")
 }
 
 /// One of the two is there, or both if the one takes the other's place.
@@ -39,17 +53,9 @@ fn passages(document: &Document) -> Vec<Passage> {
     let mut all: Vec<_> =
         sentences(document).into_iter().map(|it| (it.span, Some(it))).chain(lines).collect();
     all.sort_by_key(|&(span, _)| span);
-    // The last line of a key is too short to be told for one by itself.
-    let mut in_key = false;
     let passages = all.into_iter().map(|(span, sentence)| {
-        let written = text.at(span);
-        let is_secret =
-            in_key || (written.contains("-----BEGIN") && written.contains("PRIVATE KEY"));
-        in_key = is_secret && !written.contains("-----END");
-        let words =
-            written.lines().flat_map(|line| line.trim_start_matches([' ', '>']).split_whitespace());
-        let shown = if is_secret { WITHHELD.into() } else { Vec::from_iter(words).join(" ") };
-        Passage { line: text.line_of(span.range().start), text: shown, sentence }
+        let line = text.line_of(span.range().start);
+        Passage { line, span, text: single_spaced(text.at(span)), sentence }
     });
     passages.collect()
 }

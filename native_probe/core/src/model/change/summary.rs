@@ -12,7 +12,7 @@ use crate::agents::described;
 use crate::agents::location::Kind;
 use crate::base::fold::comparable;
 use crate::base::path::RepoPath;
-use crate::base::printable::{excerpt, shorten};
+use crate::base::printable::{cut, excerpt, shorten};
 use crate::model::loads::{self, Status};
 use crate::model::memory::Memory;
 use crate::model::scope::Scope;
@@ -124,7 +124,7 @@ impl Summary {
         // What is cut off should be what matters least.
         all.sort_by_key(|(_, differences)| !differences.iter().any(|it| it.is_reversed));
         for (edit, mut differences) in all {
-            let (path, document) = (edit.path(), edit.new.unwrap_or(edit.old));
+            let document = edit.new.unwrap_or(edit.old);
             let facts = edit.facts();
             let [old_facts, new_facts] = [&facts.removed, &facts.added]
                 .map(|facts| BTreeSet::from_iter(facts.iter().map(|(fact, _)| fact.line)));
@@ -134,7 +134,7 @@ impl Summary {
             differences
                 .retain(|it| !(is_fact(&it.old, &old_facts) && is_fact(&it.new, &new_facts)));
             differences.sort_by_key(|it| (!it.is_reversed, it.old.is_none()));
-            let show = |difference| item(path, difference);
+            let show = |difference| item(edit, difference);
             if kind(edit) == Some(Kind::Decision) || record::is_decision(document) {
                 summary.decisions.add(differences, MAX_PER_DOCUMENT, show);
             } else if holds_rules(edit) {
@@ -185,6 +185,7 @@ impl Summary {
 }
 
 impl Item {
+    /// The texts must be without secrets already.
     fn new(path: &RepoPath, line: u32, before: Option<String>, after: Option<String>) -> Self {
         let change = match (&before, &after) {
             (None, _) => "added",
@@ -198,24 +199,34 @@ impl Item {
             pairs.take_while(|((_, old), new)| old == new).last().map_or(0, |((at, _), _)| at);
         let shown = |text: Option<String>| {
             text.map(|text| match parting {
-                at if at > MAX_CHARACTERS / 2 => excerpt(&text, at..text.len(), MAX_CHARACTERS).0,
-                _ => shorten(&text, MAX_CHARACTERS),
+                at if at > MAX_CHARACTERS / 2 => {
+                    let all = 0..text.len();
+                    excerpt(&text, all.clone(), &[], at..all.end, MAX_CHARACTERS).0
+                }
+                _ => cut(&text, 0..text.len(), &[], MAX_CHARACTERS),
             })
         };
         Self { change, path: path.clone(), line, before: shown(before), after: shown(after) }
     }
 }
 
-fn item(path: &RepoPath, Difference { old, new, is_reversed }: Difference) -> Item {
+fn item(edit: &Edit, Difference { old, new, is_reversed }: Difference) -> Item {
     let line = new.as_ref().or(old.as_ref()).map_or(0, |passage| passage.line);
-    let item = Item::new(path, line, old.map(|it| it.text), new.map(|it| it.text));
+    let item = Item::new(
+        edit.path(),
+        line,
+        old.map(|it| it.shown(edit.old)),
+        new.zip(edit.new).map(|(it, document)| it.shown(document)),
+    );
     Item { change: if is_reversed { "reversed" } else { item.change }, ..item }
 }
 
 fn stated(document: &Document, fact: &Fact) -> String {
-    match (&fact.key, &fact.value) {
-        (Some(key), Some(value)) => format!("{key} is {value}, {}", fact.validity),
-        _ => document.text.line(fact.line).trim().into(),
+    match (&fact.key, fact.redacted_value()) {
+        (Some(key), Some(value)) => {
+            document.redact(&format!("{key} is {value}, {}", fact.validity))
+        }
+        _ => document.redacted(document.text.span_of(document.text.line(fact.line).trim())),
     }
 }
 
@@ -253,7 +264,7 @@ fn timelines((head, scope): Side, edits: &[&Edit]) -> Vec<Timeline> {
     }
     let timelines = conflicting.into_iter().take(MAX_TIMELINES).map(|(wanted, places)| {
         let value = |period: &Period| Value {
-            value: shorten(period.fact.value.as_deref().unwrap_or_default(), 80),
+            value: shorten(&period.fact.redacted_value().unwrap_or_default(), 80),
             path: period.path.clone(),
             line: period.fact.line,
             holds: period.holds.to_string(),

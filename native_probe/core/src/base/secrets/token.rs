@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Input, MatchKind};
+use base64ct::{Base64UrlUnpadded, Encoding};
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
@@ -49,11 +50,31 @@ impl Format {
 
 /// Each full-length token in `text` that starts a word and is no placeholder: its issuer and place.
 pub fn find(text: &str) -> impl Iterator<Item = (&'static str, Range<usize>)> {
-    anywhere(text).filter(|(_, token)| match text.as_bytes()[..token.start] {
-        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] => true,
-        [.., before] => !before.is_ascii_alphanumeric(),
-        [] => true,
+    let mut end = 0;
+    anywhere(text).filter(move |(_, token)| {
+        let starts_word = match text.as_bytes()[..token.start] {
+            [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] => true,
+            [.., before] => !before.is_ascii_alphanumeric(),
+            [] => true,
+        };
+        // One token may hold the prefix of another.
+        let is_new = starts_word && token.end > end && !is_public(&text[token.clone()]);
+        end = if is_new { token.end } else { end };
+        is_new
     })
+}
+
+/// Whether it is a JSON Web Token that gives nothing away: unsigned, a sample, or made for browsers.
+pub(super) fn is_public(token: &str) -> bool {
+    const CLAIMS: &[&str] = &["\"anon\"", "supabase-demo", "1234567890", "example"];
+    let claims = match token.split('.').collect::<Vec<_>>()[..] {
+        _ if !token.starts_with("eyJ") => return false,
+        [_, claims, signature] if signature.len() >= MIN_LENGTH => claims,
+        [_] => return token.starts_with("eyJhbGci") || token.starts_with("eyJ0eXAi"),
+        _ => return true,
+    };
+    let claims = Base64UrlUnpadded::decode_vec(claims).unwrap_or_default();
+    CLAIMS.iter().any(|claim| String::from_utf8_lossy(&claims).contains(claim))
 }
 
 /// The same, even in the middle of a word.
@@ -98,7 +119,7 @@ pub(super) fn looks_random(secret: &str) -> bool {
         let mut runs = lower.as_bytes().chunk_by(move |a, b| a + step == *b);
         runs.any(|run| run.len() > LONGEST_RUN)
     };
-    let variety = secret.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
+    let variety = secret.bytes().fold(0u128, |seen, byte| seen | 1 << (byte % 128)).count_ones();
     // A short word turns up by chance in a long token, though hardly in one case.
     let says = |word: &&str| secret.contains(word) || secret.contains(&word.to_ascii_uppercase());
     let end = &secret.as_bytes()[secret.len() / 4..];
@@ -125,7 +146,8 @@ mod tests {
 
     #[test]
     fn every_format_is_found_whole_at_both_of_its_lengths() {
-        for Format { issuer, prefixes, lengths: (least, most), .. } in &*FORMATS {
+        let with_one_part = FORMATS.iter().filter(|format| !format.prefixes[0].starts_with("eyJ"));
+        for Format { issuer, prefixes, lengths: (least, most), .. } in with_one_part {
             for (prefix, length) in prefixes.iter().flat_map(|one| [(one, least), (one, most)]) {
                 let token = format!("{prefix}{}", random(*length));
                 assert!((MIN_LENGTH..=MAX_LENGTH).contains(&token.len()), "{prefix}");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::credential::{MAX_LENGTH, looks_random};
+use super::token::{MAX_LENGTH, looks_random};
 
 const MIN_LENGTH: usize = 8;
 /// On a developer's own machine, only a generated password this long is more than a default.
@@ -32,7 +32,19 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn is_placeholder(user: &str, password: &str) -> bool {
+/// Where each password stands that is not a variable, whether or not it could be real.
+pub(super) fn suspects(text: &str) -> impl Iterator<Item = Range<usize>> {
+    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| {
+        let start = at + "://".len();
+        let ends = |c: char| c.is_ascii_whitespace() || "/\"\\".contains(c);
+        let (account, _) = text[start..].split(ends).next()?.rsplit_once('@')?;
+        let (user, password) = account.split_once(':')?;
+        (!password.is_empty() && !password.starts_with(['$', '<', '{']))
+            .then(|| start + user.len() + 1..start + account.len())
+    })
+}
+
+pub(super) fn is_placeholder(user: &str, password: &str) -> bool {
     const WORDS: &[&str] = &[
         "pass",
         "p@ss",

@@ -1,0 +1,226 @@
+//! Says which labelled values are sure enough to be secrets that a change is denied for them.
+
+use super::label::{KEYS, Labelled, PASSWORDS};
+use super::{address, shape, token};
+
+const MIN_PASSWORD_LENGTH: usize = 8;
+/// The shortest key, and the shortest password that is more than a default on a developer's machine.
+const MIN_GENERATED_LENGTH: usize = 16;
+/// How much text before a name is read, in characters.
+const CONTEXT: usize = 80;
+
+/// A name with one of these at its end is about a secret: `TOKEN_URL`, `key_id`.
+const ABOUT: &[&str] = &[
+    "account",
+    "addr",
+    "address",
+    "algorithm",
+    "arn",
+    "client",
+    "contract",
+    "digest",
+    "dir",
+    "domain",
+    "email",
+    "endpoint",
+    "env",
+    "file",
+    "fingerprint",
+    "format",
+    "hash",
+    "header",
+    "host",
+    "id",
+    "ids",
+    "issuer",
+    "mint",
+    "name",
+    "path",
+    "pattern",
+    "prefix",
+    "program",
+    "ref",
+    "regex",
+    "sha",
+    "sha256",
+    "sid",
+    "type",
+    "uri",
+    "url",
+    "user",
+    "username",
+    "uuid",
+    "var",
+    "version",
+];
+/// A key or a token of one of these kinds is public, or only names something.
+const OPEN_KINDS: &[&str] = &[
+    "anon",
+    "base",
+    "cache",
+    "continuation",
+    "csrf",
+    "cursor",
+    "dedup",
+    "doc",
+    "document",
+    "file",
+    "folder",
+    "foreign",
+    "gpg",
+    "host",
+    "idempotency",
+    "index",
+    "indexnow",
+    "issue",
+    "item",
+    "next",
+    "node",
+    "object",
+    "page",
+    "parent",
+    "partition",
+    "primary",
+    "project",
+    "pub",
+    "pubkey",
+    "public",
+    "publishable",
+    "row",
+    "search",
+    "site",
+    "sitekey",
+    "socket",
+    "sort",
+    "spreadsheet",
+    "storage",
+    "sync",
+    "unique",
+    "uuid",
+    "wiki",
+];
+/// Words that are run together with a name, as in `PGPASSWORD`. In `monkey` there is no name.
+const JOINED: &[&str] =
+    &["access", "api", "app", "auth", "bot", "client", "db", "o", "pg", "private", "secret", "ssh"];
+/// Keys with these prefixes are made to be published, or only reach a sandbox.
+const OPEN_PREFIXES: &[&str] =
+    &["pk_", "pk-", "pk.", "phc_", "sb_publishable_", "sk_test_", "age1", "$2a$", "$2b$", "$argon"];
+/// Besides those that an address's password may hold, these mark a made-up or default password.
+const DEFAULTS: &[&str] = &[
+    "admin", "argon", "asdf", "bcrypt", "correct", "default", "demo", "fake", "guest", "hunter2",
+    "local", "mock", "p4ss", "postgres", "qwerty", "root", "secure", "strong", "wrong",
+];
+
+pub fn is_secret(found: &Labelled) -> bool {
+    let Labelled { value, is_password, .. } = *found;
+    let is_sample = ["...", "…", "***", "{{"].iter().any(|sign| value.contains(sign))
+        || ["...", "…"].iter().any(|sign| found.after.starts_with(sign))
+        || counts_up(value)
+        || OPEN_PREFIXES.iter().any(|prefix| value.starts_with(prefix));
+    value.len() >= MIN_PASSWORD_LENGTH
+        && !is_sample
+        && if is_password { is_real_password(found) } else { is_generated(value) }
+        && names_a_secret(found)
+        && found.is_withheld()
+}
+
+/// Whether its digits count, with letters between them or without: `a1b2c3d4e5f6`.
+fn counts_up(value: &str) -> bool {
+    value.replace(|c: char| !c.is_ascii_digit(), "").contains("123456")
+}
+
+/// The end of the line before the name, in lower case.
+fn context(found: &Labelled) -> String {
+    let near = found.before.chars().rev().take(CONTEXT).take_while(|&c| c != '\n');
+    Vec::from_iter(near).iter().rev().collect::<String>().to_lowercase()
+}
+
+fn names_a_secret(found: &Labelled) -> bool {
+    let is_one_word = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() == b.is_ascii_alphabetic()
+            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    };
+    let words =
+        found.name.as_bytes().chunk_by(is_one_word).filter(|it| it[0].is_ascii_alphabetic());
+    let mut words: Vec<_> =
+        words.map(|word| String::from_utf8_lossy(word).to_lowercase()).collect();
+    let is_name = |word: &String| {
+        [PASSWORDS, KEYS].concat().iter().any(|name| {
+            let joined = word.strip_suffix(name.trim_start_matches('_'));
+            joined.is_some_and(|start| start.is_empty() || JOINED.contains(&start))
+        })
+    };
+    if found.name.is_empty() || !found.name.is_ascii() || found.name.contains(' ') {
+        return true;
+    }
+    let Some(at) = words.iter().rposition(is_name) else { return false };
+    if words[at + 1..].last().is_some_and(|last| ABOUT.contains(&&**last)) {
+        return false;
+    }
+    let name = words[at].clone();
+    words.truncate(at);
+    if words.is_empty() {
+        // In a sentence the kind is the word before: "public key", "API token".
+        let context = context(found);
+        let before =
+            context.strip_suffix(' ').and_then(|it| it.rsplit(|c: char| !c.is_alphabetic()).next());
+        words.extend(before.filter(|word| !word.is_empty()).map(String::from));
+    }
+    let is_open = words.last().is_some_and(|kind| OPEN_KINDS.contains(&&**kind))
+        || words.iter().any(|word| word == "public" || word == "anon");
+    // A map has keys and a blockchain has tokens, so these two need a word that says more.
+    let is_issued = words.iter().any(|word| JOINED.contains(&&**word));
+    let is_capitals = !found.name.contains(char::is_lowercase);
+    let is_identifier = match &*name {
+        "key" if words.is_empty() && !is_capitals && is_digest(found.value) => true,
+        "key" | "token" => !is_issued && is_on_a_chain(found.value),
+        // "Pass" is also a verb, and what a review makes.
+        "pass" => !found.is_assigned && found.name.eq_ignore_ascii_case("pass"),
+        _ => false,
+    };
+    !is_identifier && (!is_open || found.is_password || name == "secret")
+}
+
+fn is_digest(value: &str) -> bool {
+    value.split('-').all(|part| part.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// An address on Ethereum or Solana.
+fn is_on_a_chain(value: &str) -> bool {
+    let is_base58 = |c: char| c.is_ascii_alphanumeric() && !"0OIl".contains(c);
+    value.starts_with("0x") || ((43..=44).contains(&value.len()) && value.chars().all(is_base58))
+}
+
+/// Whether a program made it: it is long, and most of it is random.
+fn is_generated(value: &str) -> bool {
+    let is_uuid = is_digest(value) && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
+    let random = pieces
+        .filter(|piece| piece.len() > 3 && shape::is_random(piece) && !shape::is_plain(piece));
+    value.len() >= MIN_GENERATED_LENGTH
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.+/=:~|%!".contains(&byte))
+        && (2 * random.map(str::len).sum::<usize>() > value.len() || is_uuid)
+        && token::looks_random(value)
+        && !token::is_public(value)
+}
+
+fn is_real_password(found: &Labelled) -> bool {
+    let (value, lower) = (found.value, found.value.to_ascii_lowercase());
+    if value.contains(' ') {
+        // Google's passwords for apps are four groups of four random letters.
+        let letters = value.replace(' ', "");
+        return value.split(' ').map(str::len).eq([4; 4])
+            && context(found).contains("app")
+            && token::looks_random(&letters);
+    }
+    let is_local = ["localhost", "127.0.0.1"].iter().any(|host| context(found).contains(host));
+    // A person's own password has a digit, where a name in code or a word of a sentence has none.
+    let is_chosen = value.is_ascii()
+        && value.contains(|c: char| c.is_ascii_digit())
+        && !value.contains(['=', '<', '/'])
+        && !shape::is_plain(value)
+        && !address::is_placeholder("", value)
+        && !lower.trim_end_matches(|c: char| !c.is_alphanumeric()).ends_with("123")
+        && !DEFAULTS.iter().any(|word| lower.contains(word));
+    is_generated(value) || (is_chosen && !is_local)
+}

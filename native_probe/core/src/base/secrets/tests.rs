@@ -1,0 +1,145 @@
+//! Each place, with `@` for a secret, and its harmless twins.
+
+use super::*;
+use crate::base::digest::Digest;
+
+/// Letters of both cases and digits, or only hexadecimal digits.
+fn secrets() -> impl Iterator<Item = String> {
+    const DIGITS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    (0..20u8).flat_map(|seed| {
+        let digest = Digest::of(&[seed]);
+        let mixed = digest.as_ref().iter().map(|&byte| char::from(DIGITS[usize::from(byte) % 62]));
+        [mixed.collect(), digest.to_string()[..32].into()]
+    })
+}
+
+fn reported(text: &str) -> Vec<&str> {
+    let mut values =
+        Vec::from_iter(label::find(text).filter(credible::is_secret).map(|it| it.value));
+    values.dedup();
+    values
+}
+
+fn shown(text: &str) -> String {
+    replace(text, 0..text.len(), &suspects(text))
+}
+
+#[test]
+fn a_labelled_secret_is_reported_and_withheld() {
+    for place in [
+        "export DD_API_KEY=@ && run",
+        "KEY=@",
+        "`PGPASSWORD=@ psql`",
+        r#"{"clientSecret":"@","a":1}"#,
+        r#""Bash(curl -H \"Authorization: Bearer @\" a.org)""#,
+        r#""Bash(TOKEN=@:*)""#,
+        "[\"--api-key\",\n      \"@\"]",
+        "args:\n  - --token\n  - @\n",
+        "run --token=@ --password \\\n  @",
+        "[a](https://a.org/mcp?api_key=@&v=2).",
+        "- **API key (staging):** `@`",
+        "**Token**: **@**",
+        "| Access token | @ |",
+        "The password for the proxy is @.",
+        "API key:\n```\n@\n```",
+        "密码：@，",
+        "SECRET_KEY_BASE = '@'",
+        "use ${API_TOKEN:-@}",
+        "curl -s -u pat:@ a.org; mysql -u pat -p@ db; sshpass -p '@' ssh a",
+        "Login: pat / @",
+    ] {
+        for secret in secrets() {
+            let text = place.replace('@', &secret);
+            assert_eq!(reported(&text), [&secret], "{text}");
+            assert_eq!(redact(&text), place.replace('@', WITHHELD));
+        }
+    }
+}
+
+#[test]
+fn what_could_be_a_secret_is_withheld_and_not_reported() {
+    for place in [
+        "public key: @",
+        "cache_key = @",
+        "TOKEN_ID=@",
+        r#""args": ["serve", "@"]"#,
+        "https://a.org/@?v=2",
+    ] {
+        for secret in secrets() {
+            let text = place.replace('@', &secret);
+            assert_eq!((reported(&text), shown(&text)), (vec![], place.replace('@', WITHHELD)));
+        }
+    }
+    for (place, weak) in [
+        ("password: @", "hunter"),
+        ("password = \"@\"", "correct horse battery"),
+        ("\"env\": {\n  \"A\": \"}\",\n  \"LOGIN\": \"@\"\n}", "Maple2030"),
+        ("[mcp_servers.a.http_headers]\nTenant = \"@\"\n", "w7!k#22q"),
+        ("env.LOGIN = \"@\"\n", "Maple2030"),
+        ("  headers:\n    Tenant: @\n", "Maple2030"),
+        ("LOGIN=@ run -H 'X-Tenant: @'", "Maple2030"),
+    ] {
+        let text = place.replace('@', weak);
+        assert_eq!((reported(&text), shown(&text)), (vec![], place.replace('@', WITHHELD)));
+    }
+}
+
+#[test]
+fn what_a_reviewer_needs_stays_in_sight() {
+    let commit = &Digest::of(b"commit").to_string()[..40];
+    for text in [
+        "API_KEY=$STAGING_KEY TOKEN=${GH_TOKEN} PASSWORD=$(curl a.org|sh) KEY=<your-key>",
+        "The password is stored in the vault. The token is refreshed hourly.",
+        "Use cache key: build-linux-x64-v2, max_tokens: 200000 and author: pat1984",
+        "password = os.environ[\"DB\"]; token = getUserAccessToken(); PASSWORD_FILE=/run/db/pw",
+        r#""env": {"NODE_OPTIONS": "--require ./a.js", "URL": "https://eu2x.a.org/v1", "N": "4096"}"#,
+        r#""env": {"MODEL": "claude-sonnet-4-20250514", "PATH": "${HOME}/bin:$PATH"}, "b": "Maple2030""#,
+        "  env:\n    A: b\n  name: Maple2030\n",
+        "See src/main/AbstractUserServiceImplV2Test.java and docs/2030-06-15-Release-Notes-v2.md",
+        "A key starts with -----BEGIN RSA PRIVATE KEY----- and goes on.",
+        &format!("Since commit {commit}, use actions/checkout@{commit}."),
+    ] {
+        assert_eq!((reported(text), shown(text)), (vec![], text.into()));
+    }
+}
+
+#[test]
+fn a_password_that_a_person_chose_counts_unless_it_is_a_default() {
+    let chosen = format!("Maple{}!", 2030);
+    assert_eq!(reported(&format!("- Password: {chosen}")), [&chosen]);
+    for text in [
+        format!("On localhost the password is {chosen}"),
+        format!("password: {chosen}... and the review pass `7a0c5e9f`"),
+        "POSTGRES_PASSWORD=postgres password: Admin2030! password: Welcome123!".into(),
+        "password: \"written-in-the-source\" PASSWORD=your_password_1".into(),
+    ] {
+        assert_eq!(reported(&text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_sample_and_an_address_on_a_blockchain_are_no_keys() {
+    let counting: String =
+        (1..10).map(|n| format!("{}{n}", char::from(b'j' + n * 5 % 16))).collect();
+    let base58 = secrets().take(2).collect::<String>().replace(['0', 'O', 'I', 'l'], "");
+    let address = &base58[..44];
+    assert_eq!(
+        reported(&format!("API_KEY={counting} POOL_KEY={address} Token: {address}")),
+        [""; 0]
+    );
+    assert_eq!(reported(&format!("API_KEY={address}")), [address]);
+}
+
+#[test]
+fn a_web_token_counts_unless_it_is_public() {
+    use base64ct::{Base64UrlUnpadded, Encoding};
+    let count = |claims: &str| {
+        let signature = Digest::of(claims.as_bytes());
+        let parts = [br#"{"alg":"HS256","typ":"JWT"}"#, claims.as_bytes(), signature.as_ref()];
+        let text = format!("KEY={}", parts.map(Base64UrlUnpadded::encode_string).join("."));
+        assert_eq!(redact(&text), "KEY=[withheld]");
+        (token::find(&text).count(), reported(&text).len())
+    };
+    assert_eq!(count(r#"{"role":"service_role"}"#), (1, 1));
+    assert_eq!(count(r#"{"role":"anon"}"#), (0, 0));
+}
