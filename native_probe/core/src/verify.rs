@@ -172,6 +172,11 @@ pub fn diff(mut base: Side, mut head: Side, options: &Options) -> Verification {
         || Summary::of((base.memory, &base_scope), (head.memory, &head_scope), &comparison.set);
     let mut result = conclude(&of_head, after, Some(labels), options);
     redact(&mut result.findings, |path| base.memory.text(&renames.in_base(path)));
+    for loss in result.findings.iter_mut().filter_map(|detail| detail.loss.as_mut()) {
+        if let Some(document) = base.memory.text(&loss.from) {
+            loss.lines.iter_mut().for_each(|line| *line = document.redact(line));
+        }
+    }
     Verification { summary: options.policy.summarises.then(summary), ..result }
 }
 

@@ -150,3 +150,9 @@ def test_the_hooks(run):
     run.repository.write(files)
     said.append(run.hook("Stop", stop_hook_active=False))
     assert "[withheld]" in "".join(said)
+
+    run.hook("UserPromptSubmit", prompt="go on")
+    run.repository.write(dict.fromkeys(files, "# Empty\n"))
+    assert "memory/hosts.md" in run.hook("Stop", stop_hook_active=False)
+    for command in ("restore", "restore memory/hosts.md", "restore --format json"):
+        run(command)
