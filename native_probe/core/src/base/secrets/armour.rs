@@ -37,7 +37,7 @@ fn key(text: &str, opening: Range<usize>, closing: &str) -> Option<Key> {
     let runs = text[opening.end..close].split(|c| !is_digit(c)).filter(|run| !run.is_empty());
     let (mut lines, mut short, mut is_closed) = (Vec::new(), Vec::new(), close < text.len());
     for run in runs {
-        let start = super::range_of(text, run).start;
+        let start = super::ranges::range_of(text, run).start;
         if run.len() >= FULL_LINE {
             lines.push(start..start + run.len());
             short.clear();

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::label::REFERENCE;
 use super::pattern::Pattern;
-use super::{range_of, shape};
+use super::ranges::range_of;
+use super::shape;
 
 /// A shorter value is shown.
 const MIN_LENGTH: usize = 6;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pattern::Pattern;
-use super::range_of;
+use super::ranges::range_of;
 
 /// What lies between the words of a plain value, besides text in other scripts.
 pub const SEPARATORS: &str = "-_./:,;@=*~+|() ";
