@@ -159,12 +159,12 @@ format: needs-format tools ## Sort imports and format Python and Rust
 generate: needs-generate ## Rewrite the gate's registry, the schemas, the rule reference and the header
 	UPDATE_EXPECT=1 cargo test $(WORKSPACE) --workspace --locked generated::
 
-lock: needs-lock ## Rewrite each requirements-*.txt from its requirements-*.in
-	$(LOCK) --output-file requirements-dev.txt requirements-dev.in pyproject.toml
-	$(LOCK) --output-file requirements-oldest.txt requirements-oldest.in pyproject.toml \
+lock: needs-lock ## Rewrite each requirements/*.txt from its requirements/*.in
+	$(LOCK) --output-file requirements/dev.txt requirements/dev.in pyproject.toml
+	$(LOCK) --output-file requirements/oldest.txt requirements/oldest.in pyproject.toml \
 		--resolution lowest-direct --upgrade
-	$(LOCK) --output-file requirements-bench.txt requirements-bench.in
-	$(LOCK) --output-file requirements-host.txt requirements-host.in
+	$(LOCK) --output-file requirements/bench.txt requirements/bench.in
+	$(LOCK) --output-file requirements/host.txt requirements/host.in
 
 clean: ## Remove the virtual environments, build output and caches
 	rm -rf .venv build dist native_probe/target $(FUZZ)/target *.egg-info

@@ -1,7 +1,7 @@
 # The two Pythons: one that runs `memory-ci`, and one that also runs the contract tests.
 { lib, pkgs }:
 let
-  # nixos-26.05 has a shtab that knows no fish, so this is the wheel in requirements-dev.txt.
+  # nixos-26.05 has a shtab that knows no fish, so this is the wheel in requirements/dev.txt.
   shtab =
     available:
     available.buildPythonPackage rec {

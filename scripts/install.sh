@@ -8,7 +8,7 @@ set -eu
 
 step=$1
 venv=$2
-lock=requirements-dev.txt
+lock=requirements/dev.txt
 profile=${SETUPTOOLS_RUST_CARGO_PROFILE:-release}
 programs=scripts/pinned_builds/sandbox-programs.txt
 
@@ -50,7 +50,7 @@ sandbox_install() {
 }
 
 bench_inputs() {
-    cksum requirements-bench.txt
+    cksum requirements/bench.txt
 }
 
 bench_present() {
@@ -59,7 +59,7 @@ bench_present() {
 
 bench_install() {
     echo "Installing the benchmarks' tools in $venv" >&2
-    pip_install --require-hashes --requirement requirements-bench.txt
+    pip_install --require-hashes --requirement requirements/bench.txt
 }
 
 agents_inputs() {
@@ -81,7 +81,7 @@ package_inputs() {
     pwd # The installed script names its interpreter by an absolute path.
     rustc --version
     echo "$profile"
-    find .cargo pyproject.toml MANIFEST.in requirements-dev.txt memory_ci native_probe \
+    find .cargo pyproject.toml MANIFEST.in requirements/dev.txt memory_ci native_probe \
         \( -name __pycache__ -o -path native_probe/target -o -path native_probe/fuzz \) \
         -prune -o -type f -exec cksum {} + |
         LC_ALL=C sort
@@ -111,7 +111,7 @@ is_current() {
 
 case $step in
 oldest)
-    step=tools lock=requirements-oldest.txt
+    step=tools lock=requirements/oldest.txt
     ;;
 preview)
     # An optimized build is kept while it is current, and none is made.

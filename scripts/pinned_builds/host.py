@@ -37,8 +37,8 @@ def prepare(project: Path) -> str:
     env = environment(project)
     versions = "; ".join(run(program, "--version").splitlines()[0] for program in _SYSTEM)
     wheels = [
-        *_wheels(project / "requirements-dev.txt"),
-        *_wheels(project / "requirements-host.txt"),
+        *_wheels(project / "requirements/dev.txt"),
+        *_wheels(project / "requirements/host.txt"),
     ]
     archives = [crate.archive.absolute() for crate in crates.fetch(project)]
     run("nix-store", "--add-fixed", "sha256", *archives, *wheels, env=env)
@@ -69,7 +69,7 @@ def _wheels(requirements: Path) -> list[Path]:
     for wheel in wheels:
         if f"--hash=sha256:{sha256(wheel)}" not in lock:
             raise BuildError(
-                f"the wheel {wheel.name} matches no hash in {requirements.name}; "
+                f"the wheel {wheel.name} matches no hash in requirements/{requirements.name}; "
                 f"delete {folder} to have it fetched again"
             )
     return wheels

@@ -13,7 +13,7 @@ from . import ROOT, run, sha256, source, wheel
 from .nix import Nix
 from .outputs import Outputs
 
-_LOCK_FILES = ("flake.lock", "native_probe/Cargo.lock", "requirements-dev.txt")
+_LOCK_FILES = ("flake.lock", "native_probe/Cargo.lock", "requirements/dev.txt")
 _SUMS = "SHA256SUMS"
 
 

@@ -18,7 +18,7 @@ def names(path):
 
 @pytest.fixture(params=["dev", "oldest", "bench", "host"])
 def python_lock(checkout, request):
-    return checkout / f"requirements-{request.param}.txt"
+    return checkout / f"requirements/{request.param}.txt"
 
 
 def test_every_python_requirement_is_pinned_by_version_and_hash(python_lock):
@@ -35,14 +35,15 @@ def test_the_python_lock_covers_its_input(python_lock):
 def test_the_oldest_lock_has_the_lowest_version_that_the_package_allows(checkout):
     bounds = re.findall(r'"([\w-]+)>=([\d.]+)"', (checkout / "pyproject.toml").read_text())
     assert len(bounds) >= 4
-    lock = (checkout / "requirements-oldest.txt").read_text()
+    lock = (checkout / "requirements/oldest.txt").read_text()
     for name, least in bounds:
         assert re.search(rf"^{name}=={re.escape(least)}[. ]", lock, re.MULTILINE)
 
 
 @pytest.mark.parametrize("suffix", [".in", ".txt"])
 def test_the_python_lock_names_no_path_or_address(python_lock, suffix):
-    assert "/" not in python_lock.with_suffix(suffix).read_text()
+    own_input = f"-r requirements/{python_lock.stem}.in"
+    assert "/" not in python_lock.with_suffix(suffix).read_text().replace(own_input, "")
 
 
 def test_the_cargo_lock_names_only_the_default_registry(checkout):

@@ -56,7 +56,7 @@ def test_a_release_describes_its_commit_and_nothing_of_the_machine(miniature, ru
     assert rustc.startswith(build["internalParameters"]["toolchain"]["rustc"])
     assert {lock["name"]: lock["digest"]["sha256"] for lock in build["resolvedDependencies"]} == {
         name: sha256(miniature.path / name)
-        for name in ("flake.lock", "native_probe/Cargo.lock", "requirements-dev.txt")
+        for name in ("flake.lock", "native_probe/Cargo.lock", "requirements/dev.txt")
     }
     assert not re.search(rf'"/| /|\b{getpass.getuser()}\b|\d\d:\d\d', text)
 
