@@ -17,19 +17,15 @@ from pathlib import Path
 
 from memory_ci.local import native
 from memory_ci.local.scratch import private_directory
-from memory_ci.snapshot.listing import SYMLINK
 from memory_ci.snapshot.repository import Repository
-from memory_ci.snapshot.sources import Commit
 from memory_ci.system import interrupts
 from memory_ci.system.errors import CommandError, ExitCode, UsageError
 from memory_ci.system.git import GitError
-from memory_ci.system.reasons import Reason
 
 _EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-_POLICY = _EXAMPLES / "policy.basic.json"
+_POLICY = _EXAMPLES / "policy.default.json"
 _MEMORY_CI = Path(sysconfig.get_path("scripts"), "memory-ci")
 _CHANGES = {"handover.patch": ExitCode.PASS, "contradiction.patch": ExitCode.DENIED}
-_LINKS_SHOWN = 10
 _UNOPTIMIZED = (
     "\nTo start sooner, the syn in .venv was built without optimization. It is many times slower.\n"
     "Run `make install` before you use or pin it."
@@ -86,12 +82,9 @@ def _judge(path: str, revision: str) -> int:
     if exit_code not in (ExitCode.PASS, ExitCode.DENIED):
         return exit_code
 
-    report = output / "report.json"
-    if Reason.SYMLINK.name in json.loads(report.read_bytes())["reasons"]:
-        _explain_symlinks(repository, base, head)
     if exit_code == ExitCode.DENIED and repository.toplevel:
         _show_details(repository, base, head)
-    _say(f"\nReport: {report}\nPreview: {output / 'comment.md'}")
+    _say(f"\nReport: {output / 'report.json'}\nPreview: {output / 'comment.md'}")
     return exit_code
 
 
@@ -106,22 +99,11 @@ def _gate(repository: Repository, base: str, head: str, output: Path) -> int:
 
 
 def _show_details(repository: Repository, base: str, head: str) -> None:
-    """What the gate compared: two commits, and under no policy that the repository has."""
-    arguments = ["check", "--all", "--no-policy", "--base", base[:12], "--head", head[:12]]
+    """Repeats the gate's comparison. `--no-policy` keeps the repository's own policy out of it."""
+    arguments = ["check", "--no-policy", "--base", base[:12], "--head", head[:12]]
     _say("\nThe gate's report names no file and quotes no text. `check` shows them:\n")
     _say(f"$ memory-ci {' '.join(arguments)}")
     _memory_ci(*arguments, cwd=repository.directory)
-
-
-def _explain_symlinks(repository: Repository, *commits: str) -> None:
-    kinds = (Commit(repository, commit).listing(sys.maxsize).kinds for commit in commits)
-    links = sorted({os.fsdecode(path) for own in kinds for path in own if own[path] == SYMLINK})
-    _say("\nThis policy denies any symlink, in the base too. examples/policy.repository.json and")
-    _say("the policy that `memory-ci setup github` writes admit them. These two commits hold:")
-    for link in links[:_LINKS_SHOWN]:
-        _say(f"  {link!r}")
-    if len(links) > _LINKS_SHOWN:
-        _say(f"  and {len(links) - _LINKS_SHOWN} more")
 
 
 def _memory_ci(*arguments: str, cwd: Path | None = None) -> int:

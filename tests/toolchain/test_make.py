@@ -201,8 +201,8 @@ def test_run_shows_a_pass_and_a_denial_with_its_details(make, tmp_path):
     ("head", "decision", "detail"),
     [
         ({"notes.md": "# Notes\n"}, "pass", "comment.md"),
-        ({"AGENTS.md": SOUND, "docs/guide.md": INVERTED}, "deny", "docs/guide.md:3"),
-        ({"CLAUDE.md": Link("AGENTS.md")}, "deny", "'CLAUDE.md'"),
+        ({"src/AGENTS.md": INVERTED}, "deny", "src/AGENTS.md:3"),
+        ({"CLAUDE.md": Link("AGENTS.md")}, "pass", "comment.md"),
     ],
 )
 def test_run_judges_the_users_repository_and_leaves_it_alone(
