@@ -49,22 +49,52 @@ PREBUILT := $(if $(value ARTIFACTS),--syn "$$RUN_ARTIFACTS/bin/syn" --probe "$$R
 .PHONY: test-nix lint lint-ci pre-push hooks nix-verify release reproduce conformance bench fuzz
 .PHONY: test-quick test-agents test-browser picture format generate lock clean tools
 
-help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
+##@ Start here
 
-install: needs-install tools ## Put release builds of memory-ci, syn and the probe in .venv
-	@$(INSTALL) package .venv
+help: ## List these targets
+	@awk -F ':.*## ' '/^##@ / { printf "%s%s:\n", gap, substr($$0, 5); gap = "\n" } \
+		/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 run: needs-install tools ## Run the gate on the example, or on your repository with REPO=path BASE=rev
 	@$(INSTALL) preview .venv
 	@$(BIN)/python -I scripts/demo.py --repo="$$RUN_REPO" --base="$$RUN_BASE"
+
+install: needs-install tools ## Put release builds of memory-ci, syn and the probe in .venv
+	@$(INSTALL) package .venv
+
+test: needs-test test-rust test-contracts test-toolchain ## Run test-rust, test-contracts and test-toolchain
+
+##@ While you work
 
 test-quick: needs-test-quick tools test-rust ## Run the Rust tests, and a few contract tests on an unoptimized syn
 	cargo build $(WORKSPACE) --locked --bin syn
 	MEMORY_CI_SYN="$${CARGO_TARGET_DIR:-native_probe/target}/debug/syn" \
 		$(BIN)/python -m pytest --quiet $(QUICK_TESTS)
 
-test: needs-test test-rust test-contracts test-toolchain ## Run the next three
+format: needs-format tools ## Sort imports and format Python and Rust
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+	cargo fmt $(WORKSPACE) --all
+	cargo fmt --manifest-path $(FUZZ)/Cargo.toml
+
+# Clippy links nothing, so libFuzzer, which would need a C++ compiler, is not built.
+lint: needs-lint tools ## Check formatting, lints and types
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/python -m mypy
+	cargo fmt $(WORKSPACE) --all --check
+	cargo fmt --manifest-path $(FUZZ)/Cargo.toml --check
+	cargo clippy $(WORKSPACE) --workspace --all-targets --locked -- --deny warnings
+	CUSTOM_LIBFUZZER_PATH=./libunused.a cargo clippy --manifest-path $(FUZZ)/Cargo.toml \
+		--target-dir native_probe/target --all-targets --locked -- --deny warnings
+
+pre-push: needs-pre-push lint test-rust test-contracts install ## Run the lints, the Rust tests, the contract gate and the context check
+	$(BIN)/memory-ci context check --all
+
+hooks: needs-hooks ## Have Git run `make pre-push`, unless it has a pre-push hook already
+	@sh scripts/install-hook.sh
+
+##@ The parts of `make test`
 
 test-rust: needs-test-rust ## Run the Rust tests
 	cargo test $(WORKSPACE) --workspace --locked
@@ -75,6 +105,26 @@ test-contracts: needs-test tools ## Build syn and the probe, and run the contrac
 test-toolchain: needs-test install ## Test the packaging, this Makefile and the contract gate itself
 	$(BIN)/python -m pytest --ignore tests/contract --ignore $(AGENT_TESTS) \
 		--ignore $(BROWSER_TESTS) --ignore $(LINTER_TESTS) --ignore $(NIX_TESTS)
+
+##@ Checks that need more programs or data
+
+lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files and the shell scripts
+	actionlint .github/workflows/*.yml
+	zizmor --offline --strict-collection --quiet .github
+	statix check flake.nix
+	statix check nix
+	deadnix --fail flake.nix nix
+	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh $(FUZZ)/*.sh
+	$(BIN)/python -m pytest $(LINTER_TESTS)
+
+test-browser: needs-test-browser tools ## Test the review's page in headless Chromium
+	@$(INSTALL) preview .venv
+	$(BIN)/python -m pytest $(BROWSER_TESTS)
+
+test-agents: needs-test-agents tools ## Test `memory-ci loads` and the hooks with Claude Code, Codex and Gemini CLI
+	@$(INSTALL) preview .venv
+	@$(INSTALL) agents $(AGENTS)
+	$(BIN)/python -m pytest $(AGENT_TESTS)
 
 test-oldest: needs-test-oldest tools ## Run the contract gate on Python 3.10 and the oldest dependencies
 	@PYTHON="$$OLDEST_PYTHON" $(INSTALL) oldest $(OLDEST_VENV)
@@ -92,53 +142,8 @@ test-nix: needs-nix-verify tools ## Build the flake in Nix's sandbox, with the h
 	$(PINNED) nix build --no-link --print-build-logs '.#syn'
 	$(BIN)/python -m pytest $(NIX_TESTS)
 
-test-agents: needs-test-agents tools ## Test `memory-ci loads` and the hooks with Claude Code, Codex and Gemini CLI
-	@$(INSTALL) preview .venv
-	@$(INSTALL) agents $(AGENTS)
-	$(BIN)/python -m pytest $(AGENT_TESTS)
-
-test-browser: needs-test-browser tools ## Test the review's page in headless Chromium
-	@$(INSTALL) preview .venv
-	$(BIN)/python -m pytest $(BROWSER_TESTS)
-
-picture: needs-test-browser tools ## Rewrite docs/review.png, the picture of the review
-	@$(INSTALL) preview .venv
-	PYTHONPATH=tests $(BIN)/python $(BROWSER_TESTS)/picture.py $(BIN)/syn docs/review.png
-
-# Clippy links nothing, so libFuzzer, which would need a C++ compiler, is not built.
-lint: needs-lint tools ## Check formatting, lints and types
-	$(BIN)/ruff check
-	$(BIN)/ruff format --check
-	$(BIN)/python -m mypy
-	cargo fmt $(WORKSPACE) --all --check
-	cargo fmt --manifest-path $(FUZZ)/Cargo.toml --check
-	cargo clippy $(WORKSPACE) --workspace --all-targets --locked -- --deny warnings
-	CUSTOM_LIBFUZZER_PATH=./libunused.a cargo clippy --manifest-path $(FUZZ)/Cargo.toml \
-		--target-dir native_probe/target --all-targets --locked -- --deny warnings
-
-lint-ci: needs-lint-ci tools ## Lint the workflows, the action, the Nix files and the shell scripts
-	actionlint .github/workflows/*.yml
-	zizmor --offline --strict-collection --quiet .github
-	statix check flake.nix
-	statix check nix
-	deadnix --fail flake.nix nix
-	shellcheck .ci/run .github/actions/*/*.sh scripts/*.sh $(FUZZ)/*.sh
-	$(BIN)/python -m pytest $(LINTER_TESTS)
-
-pre-push: needs-pre-push lint test-rust test-contracts install ## Run the lints, the Rust tests, the contract gate and the context check
-	$(BIN)/memory-ci context check --all
-
-hooks: needs-hooks ## Have Git run `make pre-push`, unless it has a pre-push hook already
-	@sh scripts/install-hook.sh
-
 nix-verify: test-nix ## Run `make test-nix`, then the flake itself: `nix run`
 	$(PINNED) nix run
-
-release: needs-release tools ## Write dist/ from a clean work tree; BUILDER=nixpkgs or host
-	@$(PINNED) release $(WITH_BUILDER)
-
-reproduce: needs-reproduce tools ## Build twice with Nix and twice with Cargo, and compare
-	@$(PINNED) reproduce $(WITH_BUILDER)
 
 conformance: needs-vectors install ## Hold the product to the public conformance data in VECTORS=dir
 	$(BIN)/python scripts/conformance.py "$$RUN_VECTORS"
@@ -150,11 +155,7 @@ bench: install ## Run the benchmarks
 fuzz: ## Fuzz each target for ten minutes
 	sh $(FUZZ)/run.sh
 
-format: needs-format tools ## Sort imports and format Python and Rust
-	$(BIN)/ruff check --select I --fix
-	$(BIN)/ruff format
-	cargo fmt $(WORKSPACE) --all
-	cargo fmt --manifest-path $(FUZZ)/Cargo.toml
+##@ Upkeep
 
 generate: needs-generate ## Rewrite the gate's registry, the schemas, the rule reference and the header
 	UPDATE_EXPECT=1 cargo test $(WORKSPACE) --workspace --locked generated::
@@ -166,10 +167,22 @@ lock: needs-lock ## Rewrite each requirements/*.txt from its requirements/*.in
 	$(LOCK) --output-file requirements/bench.txt requirements/bench.in
 	$(LOCK) --output-file requirements/host.txt requirements/host.in
 
+picture: needs-test-browser tools ## Rewrite docs/review.png, the picture of the review
+	@$(INSTALL) preview .venv
+	PYTHONPATH=tests $(BIN)/python $(BROWSER_TESTS)/picture.py $(BIN)/syn docs/review.png
+
 clean: ## Remove the virtual environments, build output and caches
 	rm -rf .venv build dist native_probe/target $(FUZZ)/target *.egg-info
 	rm -rf .hypothesis .mypy_cache .pytest_cache .ruff_cache
 	find memory_ci scripts tests -name __pycache__ -prune -exec rm -rf {} +
+
+##@ Releases
+
+release: needs-release tools ## Write dist/ from a clean work tree; BUILDER=nixpkgs or host
+	@$(PINNED) release $(WITH_BUILDER)
+
+reproduce: needs-reproduce tools ## Build twice with Nix and twice with Cargo, and compare
+	@$(PINNED) reproduce $(WITH_BUILDER)
 
 tools:
 	@$(INSTALL) tools .venv

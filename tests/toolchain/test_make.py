@@ -59,6 +59,14 @@ def test_help_lists_the_targets(make, checkout):
     assert set(listed) == set(declared.split()) - {"tools"}
 
 
+def test_help_puts_each_target_in_a_group_and_the_readmes_first(make):
+    groups = make().stdout.split("\n\n")
+    assert len(groups) > 1
+    for group in groups:
+        assert re.fullmatch(r"\w.*:(\n  make .+)+\n?", group)
+    assert {"run", "test"} <= set(re.findall(r"make (\S+)", groups[0]))
+
+
 @pytest.mark.parametrize(
     ("target", "change", "cause", "fix"),
     [
