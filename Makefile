@@ -38,7 +38,7 @@ unexport REPO BASE BUILDER ARTIFACTS VECTORS
 run: export RUN_REPO := $(value REPO)
 run: export RUN_BASE := $(value BASE)
 conformance: export RUN_VECTORS := $(value VECTORS)
-test-oldest test-sandboxed: export RUN_ARTIFACTS := $(value ARTIFACTS)
+test-contracts test-oldest test-sandboxed: export RUN_ARTIFACTS := $(value ARTIFACTS)
 release reproduce: export RUN_BUILDER := $(value BUILDER)
 WITH_BUILDER := $(if $(value BUILDER),--builder="$$RUN_BUILDER")
 PREBUILT := $(if $(value ARTIFACTS),--syn "$$RUN_ARTIFACTS/bin/syn" --probe "$$RUN_ARTIFACTS"/lib/*)
@@ -100,7 +100,7 @@ test-rust: needs-test-rust ## Run the Rust tests
 	cargo test $(WORKSPACE) --workspace --locked
 
 test-contracts: needs-test tools ## Build syn and the probe, and run the contract gate on them
-	$(BIN)/python $(CONTRACTS)
+	$(BIN)/python $(CONTRACTS) $(PREBUILT)
 
 test-toolchain: needs-test install ## Test the packaging, this Makefile and the contract gate itself
 	$(BIN)/python -m pytest --ignore tests/contract --ignore $(AGENT_TESTS) \

@@ -25,8 +25,7 @@ EQUIPPED = {
     **dict.fromkeys(("curl", "strace", "nix", "micromamba", "node", "npm", "unshare"), ""),
     **dict.fromkeys(("actionlint", "deadnix", "shellcheck", "statix", "zizmor"), ""),
 }
-CI_STEPS = ["lint-ci", "lint", "test-rust", "test-toolchain", "test-browser", "test-nix"]
-CI_STEPS += ["test-sandboxed", "test-oldest"]
+CI_STEPS = ["lint-ci", "lint", "test-nix", "test", "test-browser", "test-sandboxed", "test-oldest"]
 
 
 def write_programs(folder, programs):
@@ -125,14 +124,15 @@ def test_the_usual_tests_run_no_real_agent_and_no_browser(make, suite):
     assert commands.count(suite) == commands.count(f"--ignore {suite}") == 1
 
 
-def test_the_oldest_python_can_test_prebuilt_artifacts(make, tmp_path):
+@pytest.mark.parametrize("target", ["test", "test-oldest", "test-sandboxed"])
+def test_the_contract_gate_can_test_prebuilt_artifacts(make, tmp_path, target):
     artifacts = Repository(tmp_path / "it's $(error no) $HOME")
     artifacts.write({"lib/probe.so": ""})
-    python = write_programs(tmp_path / "bin", {"python": 'printf "%s\\n" "$@"'})
-    stand_ins = ("REQUIRE=true", "INSTALL=true", f"OLDEST_VENV={python.parent}")
-    printed = make("--silent", "test-oldest", f"ARTIFACTS={artifacts.path}", *stand_ins).stdout
-    expected = ["--syn", f"{artifacts.path}/bin/syn", "--probe", f"{artifacts.path}/lib/probe.so"]
-    assert printed.splitlines()[3:7] == expected
+    path = write_programs(tmp_path / "bin", {"python": 'printf "%s\\n" "$@"', "cargo": ""})
+    stand_ins = ("REQUIRE=true", "INSTALL=true", f"BIN={path}", f"OLDEST_VENV={path.parent}")
+    arguments = ("--silent", target, f"ARTIFACTS={artifacts.path}", *stand_ins)
+    printed = make(*arguments, env={"PATH": str(path) + os.pathsep + os.defpath}).stdout
+    assert f"--syn\n{artifacts.path}/bin/syn\n--probe\n{artifacts.path}/lib/probe.so\n" in printed
 
 
 def test_install_follows_every_change_and_does_nothing_otherwise(
@@ -271,6 +271,13 @@ def ci(checkout, run, tmp_path):
 def test_ci_runs_every_step_and_stops_at_a_failure(ci, failing):
     ran = ci({"make": f'echo "$1"; [ "$1" != {failing} ]'}, failing is None).stdout.split()
     assert ran == (CI_STEPS[: CI_STEPS.index(failing) + 1] if failing else CI_STEPS)
+
+
+def test_ci_gives_nixs_build_to_every_run_of_the_contract_gate(ci):
+    python = '[ "$2" = nix ] && echo /built || echo Python 3.10.0'
+    ran = ci({"make": 'echo "$@"', "python3": python}, succeeds=True).stdout
+    given = re.findall(r"^(\S+) ARTIFACTS=/built$", ran, re.MULTILINE)
+    assert given == ["test", "test-sandboxed", "test-oldest"]
 
 
 def test_ci_checks_conformance_when_the_vectors_are_beside_the_clone(ci, tmp_path):
