@@ -25,15 +25,15 @@ def run() -> int:
     # By location: on sys.path, the checkout's root could also supply any other module.
     package = os.path.join(os.path.dirname(os.path.dirname(script)), "memory_ci", "__init__.py")
     spec = importlib.util.spec_from_file_location("memory_ci", package)
-    if spec is None or not os.path.isfile(package):
+    if spec is None or spec.loader is None or not os.path.isfile(package):
         print("memory-ci: error: run this script from its place in a checkout", file=sys.stderr)
         return 2
     sys.modules["memory_ci"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["memory_ci"])
 
     arguments = sys.argv[1:]
     # The action also runs these two, for what it shows beside the verdict.
-    if arguments[:1] in (["check"], ["review"]) and spec.loader:
-        spec.loader.exec_module(sys.modules["memory_ci"])
+    if arguments[:1] in (["check"], ["review"]):
         from memory_ci import cli
 
         return cli.main(arguments)

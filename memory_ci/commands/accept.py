@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from memory_ci import GITLAB_FILE, POLICY_FILE, WORKFLOW_FILE
 from memory_ci.local import native, owners, policies, sparse, worktree
 from memory_ci.local.merge_base import Comparison
-from memory_ci.policy.policy import Filters, Policy
+from memory_ci.policy.policy import Policy
 from memory_ci.system import shapes
 from memory_ci.system.arguments import Parser
 from memory_ci.system.errors import CommandError, UsageError
@@ -33,7 +33,8 @@ class _Finding(NamedTuple):
     code: str
     severity: str
     path: str
-    is_new: bool
+    change: str
+    denies: bool
 
     def __str__(self) -> str:
         return printable(f"{self.fingerprint[:12]} {self.code} in {self.path}")
@@ -45,17 +46,17 @@ def main(argv: list[str]) -> int:
         raise UsageError("name a fingerprint; `memory-ci check --base REV` prints each warning's")
     root = Path(worktree.select([])[0])
     stored = _read(root, POLICY_FILE)
-    fields, policy = _editable(stored, upgrade=options.upgrade)
+    fields, policy = _editable(stored)
 
     base = options.base or _default_branch(root)
     comparison = Comparison.resolve(str(root), base, None)
-    findings = _findings(root, comparison, policy.filters)
+    findings = _findings(root, comparison, policy)
     # The commit hook compares with HEAD, and a warning about a change depends on its base.
     since_head = Comparison.resolve(str(root), "HEAD", None)
-    hook = [] if since_head.base == comparison.base else _findings(root, since_head, policy.filters)
+    hook = [] if since_head.base == comparison.base else _findings(root, since_head, policy)
     chosen = [_choose(prefix, [*findings, *hook], base) for prefix in options.fingerprints]
 
-    needed = {finding.fingerprint for finding in [*findings, *hook] if finding.is_new}
+    needed = {finding.fingerprint for finding in [*findings, *hook] if finding.change == "new"}
     spent = _accepted_in(comparison) - needed
     reasons = {entry["fingerprint"]: entry["reason"] for entry in fields.get("accepted", [])}
     dropped = [reasons.pop(fingerprint) for fingerprint in spent.intersection(reasons)]
@@ -68,8 +69,7 @@ def main(argv: list[str]) -> int:
     if dropped:
         print(f"Dropped what {printable(base)} has and no longer needs: {len(dropped)}")
     for finding in findings:
-        is_denied = finding.is_new and finding.code in policy.filters.deny_new
-        if finding.severity == "fail" or (is_denied and finding.fingerprint not in reasons):
+        if finding.denies and (finding.severity == "fail" or finding.fingerprint not in reasons):
             print(f"Still denies: {finding}")
     print(f"Commit {' and '.join(written)} with the change, for a code owner to review.")
     if warning := owners.warning(root, written):
@@ -86,24 +86,17 @@ def _read(root: Path, name: str) -> bytes | None:
     return policies.read(str(root / name)) if os.path.lexists(root / name) else None
 
 
-def _editable(stored: bytes | None, *, upgrade: bool) -> tuple[dict[str, Any], Policy]:
+def _editable(stored: bytes | None) -> tuple[dict[str, Any], Policy]:
     data = b'{"schema": 3}' if stored is None else stored
     policy = policies.parse(repr(POLICY_FILE), data)
     fields = shapes.parse(data, may_be_utf16=True).raw
     assert isinstance(fields, dict)
-    if policy.schema == 3:
-        return fields, policy
-    if not upgrade:
+    if policy.schema < 3:
         raise UsageError(
-            f"{POLICY_FILE} has schema {policy.schema}, which cannot hold an acceptance; pin a "
-            "Memory CI and a syn that know schema 3 in the workflow, then give --upgrade"
+            f"{POLICY_FILE} has schema {policy.schema}, which cannot hold an acceptance; set its "
+            "`schema` to 3, or give the fingerprint to the gate with --accept"
         )
-    # Where schema 3 has another default, the old one is written out.
-    fields = fields | {"schema": 3, "scope": policy.filters.scope}
-    fields["symlinks"] = "record" if policy.record_symlinks else "deny"
-    if policy.schema == 1:
-        fields["deny_new"] = []
-    return fields, policies.parse(repr(POLICY_FILE), policies.render(fields))
+    return fields, policy
 
 
 def _default_branch(root: Path) -> str:
@@ -114,12 +107,14 @@ def _default_branch(root: Path) -> str:
     return "HEAD"
 
 
-def _findings(root: Path, comparison: Comparison, filters: Filters) -> list[_Finding]:
-    flags = ["--git", "--protocol=2", "--deep", "--ledger", "--json", "--details=all", "--no-index"]
-    result = native.ask(native.locate(), [*comparison.diff(str(root)), *flags, *filters.flags])
+def _findings(root: Path, comparison: Comparison, policy: Policy) -> list[_Finding]:
+    """With nothing accepted, since an entry may be about to go."""
+    rules = policies.for_syn(policy._replace(rules=policy.rules._replace(accept=())))
+    flags = ["--git", "--deep", "--ledger", "--json", "--details=all", "--no-index"]
+    arguments = [*comparison.diff(str(root)), *flags, "--stdin-policy"]
     return [
-        _Finding(f["fingerprint"], f["code"], f["severity"], f["path"], f["change"] == "new")
-        for f in result["findings"]
+        _Finding(**{name: it[name] for name in _Finding._fields})
+        for it in native.ask(native.locate(), arguments, rules)["findings"]
     ]
 
 
@@ -138,7 +133,7 @@ def _choose(prefix: str, findings: Iterable[_Finding], base: str) -> _Finding:
 def _accepted_in(comparison: Comparison) -> set[str]:
     with suppress(CommandError):  # If the base's policy cannot be read, every entry is kept.
         if copy := comparison.base_policy():
-            return set(policies.parse(*copy).accepted)
+            return set(policies.parse(*copy).rules.accept)
     return set()
 
 
@@ -186,5 +181,4 @@ def parser() -> Parser:
     add("fingerprints", nargs="*", type=_prefix, metavar="FINGERPRINT", help="or a unique prefix")
     add("-m", "--message", required=True, type=_reason, metavar="REASON", help="for the reviewer")
     add("--base", metavar="REV", help="default: the default branch, or else HEAD")
-    add("--upgrade", action="store_true", help="move an older policy to schema 3")
     return parser

@@ -11,7 +11,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from memory_ci import POLICY_FILE
+from memory_ci import DEFAULT_RULES, POLICY_FILE
 from memory_ci.local import native, worktree
 from memory_ci.policy.registry import FORMATS
 from memory_ci.system.arguments import Parser, add_accept, digest
@@ -31,12 +31,13 @@ _OWN_POLICY_APPLIED = (
 
 
 class Run:
-    """A call of `syn`, and what it compares."""
+    """A call of `syn`, the rules that it is given, and what it compares."""
 
     def __init__(
-        self, syn: str, root: str, arguments: list[str], comparison: "Comparison | None" = None
+        self, root: str, arguments: list[str], rules: bytes, comparison: "Comparison | None" = None
     ) -> None:
-        self.syn, self.root, self.arguments, self.comparison = syn, root, arguments, comparison
+        self.syn, self.root, self.comparison = native.locate(), root, comparison
+        self.arguments, self.rules = arguments, rules
 
 
 def main(argv: list[str]) -> int:
@@ -51,10 +52,10 @@ def main(argv: list[str]) -> int:
 
 def prepare(options: argparse.Namespace) -> Run:
     root, paths = worktree.select(options.paths, options.workspace)
-    syn, prefix = native.locate(), f"--prefix={os.path.relpath(root, worktree.find_root(root))}"
+    prefix = os.path.relpath(root, worktree.find_root(root))
+    flags = [f"--prefix={prefix}", *_syn_flags(options, paths)]
     if options.base is None:
-        flags = _syn_flags(options, paths, [_on_disk(root)])
-        return Run(syn, root, ["-C", root, "verify", prefix, *flags])
+        return Run(root, ["-C", root, "verify", *flags], _rules(options, [_on_disk(root)]))
 
     from memory_ci.local import merge_base
 
@@ -62,8 +63,7 @@ def prepare(options: argparse.Namespace) -> Run:
     places = [_in_work_tree(root) if options.own_policy else comparison.base_policy]
     if options.policy_sha256:  # A pin is the caller's choice, wherever its bytes are found.
         places.append(comparison.head_policy if options.head else _on_disk(root))
-    flags = _syn_flags(options, paths, places)
-    return Run(syn, root, [*comparison.diff(root), prefix, *flags], comparison)
+    return Run(root, [*comparison.diff(root), *flags], _rules(options, places), comparison)
 
 
 def _run(run: Run, options: argparse.Namespace) -> int:
@@ -76,12 +76,12 @@ def _run(run: Run, options: argparse.Namespace) -> int:
 
         with progress.shown() as announce:
             announce("working out the fixes")
-            plan = native.ask(run.syn, [*arguments, "--fixes"])
+            plan = native.ask(run.syn, [*arguments, "--fixes"], run.rules)
         if options.diff:
             fixes.show(plan)
             return ExitCode.PASS if plan["ok"] else ExitCode.DENIED
         fixes.apply(run.root, plan)
-    return native.run(run.syn, arguments)
+    return native.run(run.syn, arguments, run.rules)
 
 
 # Finds one copy of the policy file: its description and its bytes.
@@ -118,19 +118,13 @@ def _differs(own: _Place, applied: _Place) -> bool:
     return other is None or copy[1].splitlines() != other[1].splitlines()
 
 
-def _syn_flags(
-    options: argparse.Namespace, paths: list[str], places: Sequence[_Place]
-) -> list[str]:
-    flags = ["--protocol=2", "--deep", "--ledger", "--no-index", "--details=all"]
-    has_git = any(os.access(os.path.join(folder, "git"), os.X_OK) for folder in os.get_exec_path())
-    if has_git or options.base is not None:
-        flags.append("--git")
-    else:
-        print("memory-ci: note: Git is not on PATH, so this checks the disk", file=sys.stderr)
+def _syn_flags(options: argparse.Namespace, paths: list[str]) -> list[str]:
+    flags = ["--git", "--deep", "--ledger", "--no-index", "--details=all", "--stdin-policy"]
     flags += (f"--format={options.format}", f"--color={options.color}")
-    flags += _policy_flags(options, places)
     flags += (f"--path={path}" for path in paths)
     flags += (f"--accept={accepted}" for accepted in options.accept)
+    if options.all:
+        flags.append("--scope=all")
     if options.strict:
         flags.append("--strict")
     if options.only_new:
@@ -140,13 +134,13 @@ def _syn_flags(
     return flags
 
 
-def _policy_flags(options: argparse.Namespace, places: Sequence[_Place]) -> list[str]:
+def _rules(options: argparse.Namespace, places: Sequence[_Place]) -> bytes:
     if options.policy is not None:
         found = [_read(options.policy)]
     else:
         found = [] if options.no_policy else [copy for place in places if (copy := place())]
     if not found and not options.policy_sha256:
-        return ["--scope=all" if options.all else "--scope=auto"]
+        return DEFAULT_RULES
 
     from memory_ci.local import policies
 
@@ -158,14 +152,7 @@ def _policy_flags(options: argparse.Namespace, places: Sequence[_Place]) -> list
         # No edit of the work tree fixes the base, so a commit hook would block the repair itself.
         fix = "until a fixed one is in the base, give --policy FILE or --no-policy"
         raise CommandError(f"{error}; {fix}", error.exit_code) from error
-    flags = (policy.filters._replace(scope="all") if options.all else policy.filters).flags
-    flags += (f"--accept={fingerprint}" for fingerprint in policy.accepted)
-    if options.base is not None:  # With a base, the verdict is the gate's.
-        # The index is the gate's own matter: it builds one where there is none.
-        flags += (f"--require={name}" for name in sorted(policy.required_invariants - {"INV-1"}))
-        flags += [] if policy.record_symlinks else ["--no-symlinks"]
-        flags += ["--no-key-files"] if policy.refuses_key_files else []
-    return flags
+    return policies.for_syn(policy, has_base=options.base is not None)
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:

@@ -12,6 +12,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from memory_ci.policy.policy import Policy
@@ -25,7 +26,7 @@ from memory_ci.system.reasons import Denial, Reason, Refusal, Side
 from . import evidence, native, pinned, sides
 from .decision import Examined, Unavailable, decide, lost_history
 from .evidence import Evidence
-from .protocol import State, Verification
+from .protocol import Comparison, State, Verification
 from .request import Request
 
 # What a workspace can hold, and a change can remove. A fault of Git or of the run is not here.
@@ -72,7 +73,10 @@ def _assess(
     request: Request, policy: Policy, private: Path, announce: progress.Announce
 ) -> Outcome:
     executable = pinned.copy_executable(request.binary, request.binary_sha256, private)
-    subjects = request.subjects
+    accept = tuple(sorted({*request.accept, *policy.rules.accept}))
+    told = policy._replace(rules=policy.rules._replace(accept=accept))
+    syn, subjects = native.Syn(executable, told, request.now), request.subjects
+    syn.confirm_release(private / "home")
     workspaces = sides.in_turn(
         lambda side: Workspace.open(
             subjects[side].directory, subjects[side].revision, on_disk=request.on_disk
@@ -83,7 +87,7 @@ def _assess(
         lambda side: evidence.freeze(subjects[side].evidence, work_trees, private / side.value)
     )
 
-    trial = _Trial(request, policy, executable, given, workspaces, private / "given", announce)
+    trial = _Trial(policy, syn, given, workspaces, private / "given", announce)
     frozen = trial.freeze()
     outcome = trial.judge(frozen)
     differing = [side for side in Side if frozen[side].hides_commit]
@@ -103,18 +107,11 @@ def _assess(
 
 
 @dataclass(frozen=True)
-class _Answers:
-    verifications: dict[Side, Verification]
-    state: State
-
-
-@dataclass(frozen=True)
 class _Trial:
     """One comparison of two workspaces, with its private files under `place`."""
 
-    request: Request
     policy: Policy
-    executable: Path
+    syn: native.Syn
     evidence: Mapping[Side, Evidence]
     workspaces: Mapping[Side, Workspace]
     place: Path
@@ -125,35 +122,40 @@ class _Trial:
         return sides.at_once(self._freeze)
 
     def _freeze(self, side: Side) -> Frozen:
-        workspace, directory, is_base = (
-            self.workspaces[side],
-            self._snapshot(side),
-            side is Side.BASE,
+        is_base, terms = side is Side.BASE, Terms.of(self.policy)
+        freeze = partial(
+            self.workspaces[side].freeze,
+            directory=self._snapshot(side),
+            needs=partial(self.syn.needs, self._snapshot(side)),
+            may_be_absent=is_base,
         )
-        terms = Terms.of(self.policy)
-        try:
-            return workspace.freeze(terms, directory, may_be_absent=is_base)
-        except Refusal as refusal:
-            if not (
-                is_base and self.policy.tolerates_unavailable_base and refusal.reason in _REPAIRABLE
-            ):
-                raise
-            ledger = workspace.freeze(terms.for_ledger(), directory, may_be_absent=True)
-            return replace(ledger, refused=refusal.reason)
+        if not (is_base and self.policy.tolerates_unusable_base):
+            return freeze(terms)
+        # A base is read in spite of a symlink or a key, so that a change can remove it.
+        for attempt in (terms, terms.lenient()):
+            try:
+                return freeze(attempt)
+            except Refusal as refusal:
+                if (reason := refusal.reason) not in _REPAIRABLE:
+                    raise
+        return replace(freeze(terms.for_ledger()), refused=reason)
 
     def judge(self, frozen: Mapping[Side, Frozen]) -> Outcome:
         self.announce("checking both sides")
         answers = sides.at_once(lambda side: self._ask(side, frozen))
-        verifications = answers[Side.BASE].verifications | answers[Side.HEAD].verifications
-        results = {
-            side: self._result(side, frozen[side], verifications.get(side), answers[side].state)
-            for side in Side
-        }
+        (base_state, _), (head_state, compared) = answers[Side.BASE], answers[Side.HEAD]
+        assert compared, "the head's call compares the two"
+        head = self._examined(Side.HEAD, frozen[Side.HEAD], compared.head, head_state)
+        base: Examined | Unavailable
+        if refused := frozen[Side.BASE].refused:
+            base = Unavailable(refused, base_state)
+        else:
+            assert compared.base, "the protocol requires it of a base that was read"
+            base = self._examined(Side.BASE, frozen[Side.BASE], compared.base, base_state)
         self.announce("confirming that nothing has changed")
         sides.at_once(lambda side: self.workspaces[side].confirm(frozen[side]))
 
-        base, head, workspace = results[Side.BASE], results[Side.HEAD], self.workspaces[Side.HEAD]
-        assert isinstance(head, Examined), "only a base is tolerated when it is refused"
+        workspace = self.workspaces[Side.HEAD]
         # Git's ancestry only explains a denial, so a pass never pays for walking it.
         behind = bool(lost_history(head)) and workspace.is_behind(self.workspaces[Side.BASE])
         return Outcome(
@@ -166,40 +168,26 @@ class _Trial:
             head_is_commit=head.matches_revision and not frozen[Side.HEAD].hides_commit,
         )
 
-    def _ask(self, side: Side, frozen: Mapping[Side, Frozen]) -> _Answers:
-        """Since protocol 2, the head's call verifies the base too, so that it is parsed once."""
-        syn, base = (self._syn(which, frozen[which]) for which in (side, Side.BASE))
-        unavailable = frozen[Side.BASE].refused is not None
-        is_joint = self.policy.protocol > 1 and not unavailable
-        own: dict[Side, Verification]
+    def _ask(self, side: Side, frozen: Mapping[Side, Frozen]) -> tuple[State, Comparison | None]:
+        own, base = self._snapshot(side), self._snapshot(Side.BASE)
         if side is Side.BASE:
-            own = {} if is_joint or unavailable else {side: syn.verify()}
-            return _Answers(own, syn.verify_state(self.evidence[side], None))
-        accept = sorted({*self.request.accept, *self.policy.accepted})
-        if is_joint:
-            both = syn.both(base, accept)
-            own = {Side.BASE: both.base, side: both.head}
-        else:
-            own = {side: syn.diff(base.snapshot, accept, unavailable=unavailable)}
-        return _Answers(own, syn.verify_state(self.evidence[side], base.snapshot))
-
-    def _syn(self, side: Side, own: Frozen) -> native.Syn:
-        home, lacks_index = self.place / side.value / "home", own.snapshot.index_digests is None
-        return native.Syn(
-            self.executable, self._snapshot(side), home, self.policy, self.request.now, lacks_index
+            return self.syn.verify_state(own, self.evidence[side], None), None
+        base_is = "rebuild" if frozen[Side.BASE].lacks_index else "read"
+        compared = self.syn.compare(
+            own,
+            base,
+            lacks_index=frozen[side].lacks_index,
+            base_is="unavailable" if frozen[Side.BASE].refused else base_is,
         )
+        return self.syn.verify_state(own, self.evidence[side], base), compared
 
-    def _result(
-        self, side: Side, own: Frozen, verification: Verification | None, state: State
-    ) -> Examined | Unavailable:
-        if own.refused:
-            return Unavailable(own.refused, state)
-        assert verification
+    def _examined(
+        self, side: Side, own: Frozen, verification: Verification, state: State
+    ) -> Examined:
         return Examined(
-            protocol=self.policy.protocol,
             raw_snapshot_sha256=own.snapshot.sha256,
             matches_revision=own.matches_revision,
-            index_rebuilt=own.snapshot.index_digests is None,
+            index_rebuilt=own.lacks_index,
             has_audit_witness=self.evidence[side].audit_witness is not None,
             verification=verification,
             state=state,

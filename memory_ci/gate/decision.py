@@ -28,7 +28,6 @@ class Examined:
     has_audit_witness: bool
     verification: Verification
     state: State
-    protocol: int = 1
 
     @property
     def aggregates(self) -> dict[str, Aggregate]:
@@ -58,9 +57,9 @@ def decide(policy: Policy, base: Base, head: Examined, *, behind: bool) -> list[
     denials = []
     if head.state.unsupported:
         denials.append(Denial(Reason.WORKSPACE_UNSUPPORTED, Side.HEAD, "", ExitCode.UNSUPPORTED))
-    denials += _judge(head.verification.checks, policy.required_invariants)
+    denials += _judge(head.verification.checks, policy.rules.require)
     denials += _judge(head.state.surfaces, policy.required_surfaces)
-    denials += _judge_new(head.verification, policy.filters.deny_new)
+    denials += _judge_new(head.verification, policy.rules.deny_new)
     denials += _judge_history(base, head, behind=behind)
     if policy.profile is Profile.STRICT_TEAM and (missing := list(_missing_team_parts(head))):
         denials.append(Denial(Reason.TEAM_AUTHORITY_INCOMPLETE, Side.HEAD, "; ".join(missing)))
@@ -88,7 +87,7 @@ def changes(base: Base, head: Examined) -> dict[str, Change]:
     labels = {name: change(old.get(name), new.get(name)) for name in {**new, **old}}
     # A change rule has no result in the base: it is itself the comparison.
     for name in registry.CHANGE_RULES:
-        if name in new and not new[name].counts:
+        if not new[name].counts:
             labels[name] = Change.UNCHANGED
     return labels
 
@@ -106,7 +105,7 @@ def change(base: Aggregate | None, head: Aggregate | None) -> Change:
     return Change.CHANGED
 
 
-def _judge(aggregates: Mapping[str, Aggregate], required: frozenset[str]) -> Iterator[Denial]:
+def _judge(aggregates: Mapping[str, Aggregate], required: Collection[str]) -> Iterator[Denial]:
     failed = [_describe(name, a) for name, a in aggregates.items() if a.status is Status.FAIL]
     if failed:
         yield Denial(Reason.CHECK_FAILED, Side.HEAD, "; ".join(failed))
@@ -115,7 +114,6 @@ def _judge(aggregates: Mapping[str, Aggregate], required: frozenset[str]) -> Ite
         for name, aggregate in aggregates.items()
         if name in required and not aggregate.status.satisfies
     ]
-    unmet += [f"{name} is missing from this `syn`" for name in sorted(required - set(aggregates))]
     if unmet:
         yield Denial(Reason.REQUIREMENT_UNMET, Side.HEAD, "; ".join(unmet))
 

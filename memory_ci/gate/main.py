@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from memory_ci.system import interrupts, progress
-from memory_ci.system.errors import ExitCode
+from memory_ci.system.errors import ExitCode, UsageError
 from memory_ci.system.files import explain
 from memory_ci.system.reasons import Denial, Reason
 
@@ -33,6 +33,8 @@ def main(argv: list[str]) -> int:
         outcome = _run(request)
     except OSError as error:
         return _complain(f"--output cannot be written: {explain(error)}")
+    except UsageError as error:
+        return _complain(str(error))
     # Unbuffered, so that a closed pipe cannot change the exit code when Python shuts down.
     with suppress(OSError):
         lines = filter(None, comment.verdict(request, outcome))
@@ -58,6 +60,8 @@ def _assess(request: Request) -> Outcome:
     try:
         with progress.shown() as announce:
             return _within_budget(request, assess(request, announce))
+    except UsageError:
+        raise
     except Exception as error:  # Its text, like a traceback, may quote the workspace.
         reason, detail = Reason.INTERNAL_ERROR, type(error).__name__
         if isinstance(error, OSError):

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from enum import Enum
 
 from memory_ci.policy import registry
-from memory_ci.policy.policy import RULES, SEVERITIES, Profile
+from memory_ci.policy.policy import RULES, SEVERITIES, Profile, Rules
 from memory_ci.system.errors import ExitCode
 from memory_ci.system.shapes import Value
 
 _GUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _COVERAGE = ("documents", "facts", "unassessed")
-_FINDING = ("code", "invariant", "severity", "path", "line", "message", "related", "fingerprint")
+_PLACE = ("path", "line", "message")
+_FINDING = ("code", "invariant", "severity", *_PLACE, "related", "fingerprint", "denies")
 _COMMON = ("version", "ok", "findings", "omitted")
 _STATE = ("profile", "status", "namespace", "baseline", "surfaces")
 _STATE_NULLABLE = ("witnessed", "authority", "history", "new_entries")
@@ -73,25 +74,13 @@ class Witnessed:
 
 
 @dataclass(frozen=True)
-class Asked:
-    """What `syn diff` was told, which its answer must agree with."""
-
-    deny_new: Collection[str]
-    accept: Collection[str]
-
-
-@dataclass(frozen=True)
 class Verification:
     ok: bool
-    checks: Mapping[str, Aggregate]  # An older `syn` may lack some that the registry knows.
+    checks: Mapping[str, Aggregate]
     coverage: Coverage
     not_assessed: Mapping[str, int]
     new: Mapping[str, int]  # The warnings that the base lacks, less those accepted.
     accepted: tuple[str, ...]  # Those of the caller's fingerprints that matched a warning.
-
-    @property
-    def exit_code(self) -> ExitCode:
-        return ExitCode.PASS if self.ok else ExitCode.DENIED
 
 
 @dataclass(frozen=True)
@@ -122,34 +111,42 @@ class State:
 
 
 @dataclass(frozen=True)
-class Both:
-    base: Verification
+class Comparison:
+    base: Verification | None
     head: Verification
 
     @property
     def exit_code(self) -> int:
-        return self.head.exit_code
+        return ExitCode.PASS if self.head.ok else ExitCode.DENIED
 
 
-def both(document: Value, diff: Asked) -> Both:
+def needs(document: Value) -> list[bytes]:
+    """These paths only choose among the listed files, and reach no output."""
+    return [bytes.fromhex(it.matching("([0-9a-f]{2})+", "a path")) for it in document.items()]
+
+
+def comparison(document: Value, rules: Rules, *, has_base: bool) -> Comparison:
     fields = document.fields(("base", "head"))
-    return Both(verification(fields["base"]), verification(fields["head"], diff))
+    base = _verification(fields["base"], rules, diff=False) if has_base else None
+    return Comparison(base, _verification(fields["head"], rules, diff=True))
 
 
-def verification(document: Value, diff: Asked | None = None) -> Verification:
+def _verification(document: Value, rules: Rules, *, diff: bool) -> Verification:
+    """`rules` is what `syn` was told, which its answer must agree with."""
     fields = _payload(document, "checks", "coverage", "not_assessed", "new", "accepted")
     known = _ALL_RULES if diff else _INVARIANTS
     checks = _aggregates(fields["checks"], known)
-    listed_as_new = _check_findings(fields, checks, known, labelled=diff is not None)
-    if diff is None and fields["new"].raw is not None:
+    listed_as_new = _check_findings(fields, checks, known, labelled=diff)
+    if not diff and fields["new"].raw is not None:
         fields["new"].fail("must be null")
     new = _new_warnings(fields["new"], checks, listed_as_new) if diff else {}
     accepted = tuple(item.digest() for item in fields["accepted"].items())
-    if not set(accepted).issubset(diff.accept if diff else ()):
+    if not set(accepted).issubset(rules.accept if diff else ()):
         fields["accepted"].fail("names a fingerprint that was not given")
 
     ok = fields["ok"].boolean()
-    if ok == (_any_fails(checks) or not new.keys().isdisjoint(diff.deny_new if diff else ())):
+    is_met = all(checks[name].status.satisfies for name in rules.require)
+    if ok != (is_met and not _any_fails(checks) and new.keys().isdisjoint(rules.deny_new)):
         fields["ok"].fail("contradicts the statuses")
     counted = fields["coverage"].fields(_COVERAGE)
     coverage = Coverage(*(counted[name].integer() for name in _COVERAGE))
@@ -172,7 +169,6 @@ def _new_warnings(
 def state(document: Value, profile: Profile, *, with_base: bool) -> State:
     fields = _payload(document, *_STATE, *_STATE_NULLABLE)
     fields["profile"].choice([profile.value])
-    fields["surfaces"].fields(registry.SURFACES)  # Unlike invariants, they are a fixed set.
     surfaces = _aggregates(fields["surfaces"], registry.SURFACES)
 
     # A null where an answer is due would otherwise read as "nothing is wrong".
@@ -232,8 +228,8 @@ def _any_fails(aggregates: Mapping[str, Aggregate]) -> bool:
 
 
 def _aggregates(value: Value, known: _Severities) -> dict[str, Aggregate]:
-    fields = value.fields(optional=known)
-    return {name: _aggregate(fields[name], known[name]) for name in known if name in fields}
+    fields = value.fields(known)
+    return {name: _aggregate(fields[name], known[name]) for name in known}
 
 
 def _aggregate(value: Value, severities: Mapping[str, str]) -> Aggregate:
@@ -278,7 +274,7 @@ def _check_findings(
         fields["fingerprint"].text()
         _check_place(fields)
         for related in fields["related"].items():
-            _check_place(related.fields(("path", "line", "message")))
+            _check_place(related.fields(_PLACE))
         listed[name, code] += 1
         accepted = "accepted" in fields and fields["accepted"].boolean()
         is_new = labelled and fields["change"].choice(["new", "existing"]) == "new"

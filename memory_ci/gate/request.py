@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from memory_ci.system import clock
 from memory_ci.system.arguments import Parser, add_accept
 from memory_ci.system.files import is_within
 from memory_ci.system.reasons import Side
@@ -31,7 +30,7 @@ class Request:
     subjects: Mapping[Side, Subject]
     on_disk: bool  # False with --repo.
     output: Path
-    now: str
+    now: str  # As typed. Only `syn` reads dates.
     accept: tuple[str, ...] = ()
 
     @property
@@ -56,7 +55,7 @@ def parse(argv: Sequence[str]) -> Request:
         },
         on_disk=given.repo is None,
         output=Path(os.path.realpath(given.output)),
-        now=_timestamp(given.now or datetime.now(timezone.utc)),
+        now=f"{datetime.now(timezone.utc):%Y-%m-%dT%H:%M:%SZ}" if given.now is None else given.now,
         accept=tuple(sorted(set(given.accept))),
     )
     if is_within(given.output, request.directories):
@@ -87,7 +86,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("results").add_argument
     add("--output", type=_path, required=True, metavar="DIR", help="for report.json and comment.md")
-    add("--now", type=clock.instant, metavar="TIME", help="an ISO 8601 time, for the clock's")
+    add("--now", metavar="TIME", help="use this date or time for the clock's, as 2030-06-15")
     add_accept(add)
     return parser
 
@@ -96,7 +95,3 @@ def _path(text: str) -> Path:
     if not text:  # An unset shell variable, which Path would take for the current directory.
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(text)
-
-
-def _timestamp(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -2,7 +2,8 @@
 
 import os
 import signal
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import memory_ci
 from memory_ci.system import interrupts
@@ -62,9 +63,9 @@ def _is_executable(path: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
-def run(syn: str, arguments: list[str]) -> int:
+def run(syn: str, arguments: list[str], given: bytes = b"") -> int:
     """Returns `syn`'s exit code. If we are interrupted, `syn` ends before we do."""
-    with interrupts.holding(lambda: _spawn(syn, arguments), _end) as child:
+    with _running(syn, arguments, given) as child:
         _, status = os.waitpid(child, 0)
     exit_code = os.waitstatus_to_exitcode(status)
     if exit_code == -signal.SIGPIPE:
@@ -82,19 +83,12 @@ def ask(syn: str, arguments: list[str], given: bytes = b"") -> "Any":
     """The JSON that `syn` prints. It reads all that is `given` first, and complains briefly."""
     import json
 
-    (their_input, to_syn), (from_syn, their_output), (errors, their_errors) = (
-        os.pipe() for _ in range(3)
-    )
-    theirs = (their_input, their_output, their_errors)
+    (from_syn, their_output), (errors, their_errors) = os.pipe(), os.pipe()
     with (
         open(from_syn, "rb") as output,
         open(errors, "rb") as complaints,
-        interrupts.holding(lambda: _spawn(syn, arguments, theirs), _end) as child,
+        _running(syn, arguments, given, their_output, their_errors) as child,
     ):
-        for stream in theirs:
-            os.close(stream)
-        with suppress(BrokenPipeError), open(to_syn, "wb") as question:
-            question.write(given)
         answer, cause = output.read(), complaints.read().decode(errors="replace").strip()
         exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     try:
@@ -103,7 +97,20 @@ def ask(syn: str, arguments: list[str], given: bytes = b"") -> "Any":
         raise CommandError(f"{syn} gave no result: {cause or f'exit code {exit_code}'}") from None
 
 
-def _spawn(syn: str, arguments: list[str], streams: tuple[int, ...] = ()) -> int:
+@contextmanager
+def _running(syn: str, arguments: list[str], given: bytes, *outputs: int) -> Iterator[int]:
+    """Hands `syn` its input, and the `outputs` that replace this process's own."""
+    their_input, to_syn = os.pipe()
+    theirs = (their_input, *outputs)
+    with interrupts.holding(lambda: _spawn(syn, arguments, theirs), _end) as child:
+        for stream in theirs:
+            os.close(stream)
+        with suppress(BrokenPipeError), open(to_syn, "wb") as question:
+            question.write(given)
+        yield child
+
+
+def _spawn(syn: str, arguments: list[str], streams: tuple[int, ...]) -> int:
     # Not `subprocess`, which is slow to import.
     redirections = [(os.POSIX_SPAWN_DUP2, stream, to) for to, stream in enumerate(streams)]
     try:

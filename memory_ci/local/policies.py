@@ -25,6 +25,14 @@ def parse(origin: str, data: bytes) -> policy.Policy:
         raise CommandError(message, exit_code) from refusal
 
 
+def for_syn(parsed: policy.Policy, *, has_base: bool = True) -> bytes:
+    """With a base, the verdict is the gate's. Without one, only what is found denies."""
+    # The index is the gate's own matter: it builds one where there is none.
+    rules = parsed.rules._replace(require=tuple(it for it in parsed.rules.require if it != "INV-1"))
+    alone = rules._replace(require=(), no_symlinks=False, no_key_files=False)
+    return (rules if has_base else alone).as_json()
+
+
 def render(fields: Mapping[str, object]) -> bytes:
     return (
         json.dumps(fields, indent=2, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"

@@ -1,12 +1,14 @@
 """The policy: what the head must satisfy, where findings count, and the budgets of the run.
 
+Every schema runs the same rules. A schema only says which fields may be written, and what holds
+where one is not.
+
 `check` reads it on every commit, so this module imports nothing slow.
 """
 
-import os
+import json
 from collections.abc import Collection
 from enum import Enum
-from itertools import filterfalse
 from typing import NamedTuple
 
 from memory_ci.system import shapes
@@ -17,7 +19,6 @@ from . import globs, registry
 MAX_BYTES = 1 << 20
 SCOPES = ("all", "agents")
 
-_SCHEMAS = (1, 2, 3)
 _FIELDS = (
     "schema",
     "profile",
@@ -34,15 +35,24 @@ _SINCE = {
     "also_deny": 3,
     "accepted": 3,
 }
-_SCHEMA_3_DEFAULTS = {
-    "profile": "basic",
-    "required_invariants": [],
-    "required_surfaces": [],
-    "max_snapshot_bytes": 256 << 20,
-    "max_report_bytes": 4 << 20,
-    "timeout_ms": 120_000,
-    "scope": "auto",
-    "symlinks": "record",
+_LISTS: dict[str, object] = {
+    name: [] for name in ("include", "exclude", "ignore", "also_deny", "accepted")
+}
+_DEFAULTS = {
+    1: _LISTS | {"scope": "all", "symlinks": "deny", "deny_new": []},
+    2: _LISTS | {"scope": "all", "symlinks": "deny", "deny_new": list(registry.DENIED_WHEN_NEW)},
+    3: {
+        **_LISTS,
+        "scope": "auto",
+        "symlinks": "record",
+        "deny_new": list(registry.DENIED_WHEN_NEW),
+        "profile": "basic",
+        "required_invariants": [],
+        "required_surfaces": [],
+        "max_snapshot_bytes": 256 << 20,
+        "max_report_bytes": 4 << 20,
+        "timeout_ms": 120_000,
+    },
 }
 
 # The title of every rule, and the severity of each code that it reports.
@@ -60,53 +70,33 @@ class Profile(Enum):
         return frozenset(() if self is Profile.BASIC else registry.SURFACES)
 
 
-class Filters(NamedTuple):
-    """The part of a policy that `syn` applies. The defaults are schema 1's."""
+class Rules(NamedTuple):
+    """What `syn` and the probe apply. It is `Policy` in core/src/report/policy.rs."""
 
-    scope: str = "all"
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    deny_new: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()  # Each is `CODE` or `CODE:GLOB`.
+    scope: str
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    deny_new: tuple[str, ...]
+    ignore: tuple[str, ...]  # Each is `CODE` or `CODE:GLOB`.
+    accept: tuple[str, ...]  # Fingerprints.
+    require: tuple[str, ...]  # Invariants.
+    no_symlinks: bool
+    no_key_files: bool  # Otherwise `syn` judges them, and can tell old from new.
 
-    @property
-    def flags(self) -> list[str]:
-        flags = [
-            f"--scope={self.scope}",
-            f"--deny-new={','.join(self.deny_new)}",
-            *(f"--include={glob}" for glob in self.include),
-            *(f"--exclude={glob}" for glob in self.exclude),
-            *(f"--ignore={rule}" for rule in self.ignore),
-        ]
-        # `syn` reads UTF-8, and Python encodes a child's arguments as the locale says.
-        return [os.fsdecode(flag.encode()) for flag in flags]
+    def as_json(self) -> bytes:
+        return json.dumps(self._asdict()).encode()
 
 
 class Policy(NamedTuple):
     schema: int
+    rules: Rules
     profile: Profile
-    required_invariants: frozenset[str]
     required_surfaces: frozenset[str]  # With those that the profile adds.
+    checkpoint: str | None
+    tolerates_unusable_base: bool
     max_snapshot_bytes: int
     max_report_bytes: int
     timeout_ms: int
-    filters: Filters
-    record_symlinks: bool
-    checkpoint: str | None
-    accepted: tuple[str, ...]  # Fingerprints.
-
-    @property
-    def protocol(self) -> int:
-        return _protocol(self.schema)
-
-    @property
-    def refuses_key_files(self) -> bool:
-        """Otherwise `syn` judges them, and can tell old from new."""
-        return self.schema < 3
-
-    @property
-    def tolerates_unavailable_base(self) -> bool:
-        return self.schema >= 2
 
 
 def parse(data: bytes) -> Policy:
@@ -120,66 +110,47 @@ def parse(data: bytes) -> Policy:
 
 def _policy(document: shapes.Value) -> Policy:
     declared = document.peek("schema")
-    if type(declared) is int and declared not in _SCHEMAS:
+    if type(declared) is int and declared not in _DEFAULTS:
         raise Unsupported(Reason.POLICY_INVALID, "this gate reads only `schema` 1, 2 and 3")
+    if not isinstance(document.raw, dict):
+        document.fail("must be an object")
     # A mistyped `schema` gets the defaults too, or the error would be about another field.
-    if declared not in (1, 2) and isinstance(document.raw, dict):
-        document = shapes.Value(_SCHEMA_3_DEFAULTS | document.raw)
-    fields = document.fields(_FIELDS, _SINCE)
+    defaults = _DEFAULTS[declared if type(declared) is int else 3]
+    fields = shapes.Value(defaults | document.raw).fields(_FIELDS, _SINCE)
     schema = fields["schema"].integer()
     for name, since in _SINCE.items():
-        if schema < since and name in fields:
+        if schema < since and name in document.raw:
             fields[name].fail(f"needs `schema` {since}")
 
     profile = Profile(fields["profile"].choice([profile.value for profile in Profile]))
     surfaces = fields["required_surfaces"].distinct(registry.SURFACES)
-    symlinks = fields["symlinks"].choice(("deny", "record")) if "symlinks" in fields else "deny"
     return Policy(
         schema=schema,
+        rules=_rules(fields, schema),
         profile=profile,
-        required_invariants=frozenset(fields["required_invariants"].distinct(registry.INVARIANTS)),
         required_surfaces=profile.mandatory_surfaces.union(surfaces),
+        checkpoint=fields["checkpoint"].digest() if "checkpoint" in fields else None,
+        tolerates_unusable_base=schema > 1,
         max_snapshot_bytes=fields["max_snapshot_bytes"].integer(least=1),
         max_report_bytes=fields["max_report_bytes"].integer(least=1),
         timeout_ms=fields["timeout_ms"].integer(least=1),
-        filters=Filters() if schema == 1 else _filters(fields, schema),
-        record_symlinks=symlinks == "record",
-        checkpoint=fields["checkpoint"].digest() if "checkpoint" in fields else None,
-        accepted=tuple(map(_accepted, fields["accepted"].items())) if "accepted" in fields else (),
     )
 
 
-def _protocol(schema: int) -> int:
-    return 1 if schema < 3 else 2
-
-
-def _filters(fields: dict[str, shapes.Value], schema: int) -> Filters:
-    def items(name: str) -> list[shapes.Value]:
-        return fields[name].items() if name in fields else []
-
-    def is_known(code: str) -> bool:
-        return registry.SINCE.get(code, 1) <= _protocol(schema)
-
-    def denying(name: str) -> list[str]:
-        codes = list(map(_denying, items(name)))
-        if len(set(codes)) < len(codes):
-            fields[name].fail("names something twice")
-        for code in filterfalse(is_known, codes):
-            fields[name].fail(f"names `{code}`, which needs `schema` 3")
-        return codes
-
-    usual = filter(is_known, registry.DENIED_WHEN_NEW)
-    deny_new = [*(denying("deny_new") if "deny_new" in fields else usual), *denying("also_deny")]
-    ignore = tuple(rule for item in items("ignore") for rule in _ignored(item))
-    for code in filterfalse(is_known, (rule.partition(":")[0] for rule in ignore)):
-        fields["ignore"].fail(f"names `{code}`, which needs `schema` 3")
-    scopes = SCOPES if schema < 3 else (*SCOPES, "auto")
-    return Filters(
-        scope=fields["scope"].choice(scopes) if "scope" in fields else "all",
-        include=tuple(map(_glob, items("include"))),
-        exclude=tuple(map(_glob, items("exclude"))),
+def _rules(fields: dict[str, shapes.Value], schema: int) -> Rules:
+    # A list of schema 2 could not name most of the guards, so it does not replace them.
+    guards = registry.GUARDS if schema < 3 else ()
+    deny_new = (*_denying(fields["deny_new"]), *_denying(fields["also_deny"]), *guards)
+    return Rules(
+        scope=fields["scope"].choice((*SCOPES, "auto")),
+        include=tuple(map(_glob, fields["include"].items())),
+        exclude=tuple(map(_glob, fields["exclude"].items())),
         deny_new=tuple(dict.fromkeys(deny_new)),
-        ignore=ignore,
+        ignore=tuple(rule for item in fields["ignore"].items() for rule in _ignored(item)),
+        accept=tuple(map(_accepted, fields["accepted"].items())),
+        require=tuple(sorted(fields["required_invariants"].distinct(registry.INVARIANTS))),
+        no_symlinks=fields["symlinks"].choice(("deny", "record")) == "deny",
+        no_key_files=schema < 3,
     )
 
 
@@ -190,9 +161,13 @@ def _accepted(item: shapes.Value) -> str:
     return fields["fingerprint"].digest()
 
 
-def _denying(item: shapes.Value) -> str:
+def _denying(value: shapes.Value) -> list[str]:
     """Whatever the default list has may be listed, though one of those is no rule's."""
-    return item.text() if item.raw in registry.DENIED_WHEN_NEW else _code(item, ["warn"])
+    usual = registry.DENIED_WHEN_NEW
+    codes = [item.text() if item.raw in usual else _code(item, ["warn"]) for item in value.items()]
+    if len(set(codes)) < len(codes):
+        value.fail("names something twice")
+    return codes
 
 
 def _ignored(item: shapes.Value) -> list[str]:

@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from memory_ci import POLICY_FILE
+from memory_ci import DEFAULT_RULES, POLICY_FILE
 from memory_ci.local import policies
 from memory_ci.system.errors import CommandError
 
@@ -92,7 +92,7 @@ class Probe:
                 for path, text in writes.items()
             ],
             now=_moment(now),
-            **_filters(workspace, policy),
+            **json.loads(_rules(workspace, policy)),
         )
 
     def state(
@@ -168,15 +168,14 @@ class Probe:
         return decode(shape, _library.load(self._path).call(request))
 
 
-def _filters(workspace: _Path, policy: _Path | None) -> dict[str, object]:
+def _rules(workspace: _Path, policy: _Path | None) -> bytes:
     path = os.path.join(workspace, POLICY_FILE) if policy is None else os.fspath(policy)
     if policy is None and not os.path.lexists(path):
-        return {"scope": "auto"}
+        return DEFAULT_RULES
     try:
-        parsed = policies.parse(repr(path), policies.read(path))
+        return policies.for_syn(policies.parse(repr(path), policies.read(path)))
     except CommandError as error:
         raise RequestError(str(error)) from error
-    return parsed.filters._asdict() | {"accept": parsed.accepted}
 
 
 def _bytes(data: bytes) -> str | dict[str, str]:

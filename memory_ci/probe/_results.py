@@ -28,12 +28,13 @@ class Finding:
     message: str
     related: tuple[Place, ...]
     fingerprint: str
+    denies: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class WriteFinding(Finding):
     help: str
-    denies: bool
+    hook: Literal["refuse", "ask", "defer", "show"]
 
 
 @dataclass(frozen=True, kw_only=True)

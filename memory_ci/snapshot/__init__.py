@@ -2,7 +2,6 @@
 
 repository, sources   a commit's objects, and a directory on disk
 listing, keys, index  which paths are captured, private key files, and the SQLite index
-loaded                the other files that agents may load or run
 snapshot              writes the snapshot, and makes every refusal that concerns files
 workspace             one side of a comparison
 """

@@ -7,7 +7,7 @@ a checkout, and before `syn` sees any of it.
 import hashlib
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +17,7 @@ from memory_ci.policy import globs, registry
 from memory_ci.policy.policy import Policy
 from memory_ci.system.reasons import Reason, Refusal
 
-from . import keys, loaded
+from . import keys
 from .index import Index, read_index
 from .listing import CAPTURED, CONTROL_FOLDER, KEY, OTHER, PENDING, SYMLINK, Entry, Listing
 from .sources import Source
@@ -29,6 +29,8 @@ _AT_ONCE = 4096
 _UNBOUNDED = sys.maxsize - 1
 
 _Sink = Callable[[bytes], object]
+# Names the files that the rules would read next, and that the snapshot does not yet hold.
+Needs = Callable[[], Sequence[bytes]]
 
 
 class Observer(Protocol):
@@ -52,11 +54,12 @@ class Terms:
 
     @classmethod
     def of(cls, policy: Policy) -> "Terms":
+        rules = policy.rules
         return cls(
             policy.max_snapshot_bytes,
-            policy.record_symlinks,
-            excluded=policy.filters.exclude,
-            record_keys=not policy.refuses_key_files,
+            record_symlinks=not rules.no_symlinks,
+            excluded=rules.exclude,
+            record_keys=not rules.no_key_files,
         )
 
     def refused(self, key_files: Iterable[bytes]) -> list[bytes]:
@@ -68,8 +71,12 @@ class Terms:
             if path.startswith(CONTROL_FOLDER) or not (self.record_keys or is_excluded(path))
         ]
 
+    def lenient(self) -> "Terms":
+        """For a base that these terms refuse. `syn` then reports what it holds."""
+        return Terms(self.max_bytes, record_symlinks=True, guarded=False, record_keys=True)
+
     def for_ledger(self) -> "Terms":
-        """What is still taken from a base that these terms refuse."""
+        """What is still taken from a base that cannot be read at all."""
         return Terms(self.max_bytes, record_symlinks=True, guarded=False, ledger_only=True)
 
     def listing(self, source: Source) -> Listing:
@@ -86,10 +93,11 @@ class Snapshot:
 
     sha256: str
     index_digests: tuple[str, str] | None
+    loaded: tuple[bytes, ...]  # The paths of the files that `syn` asked for, in order.
 
 
 def write(
-    source: Source, terms: Terms, directory: Path, observer: Observer | None = None
+    source: Source, terms: Terms, directory: Path, needs: Needs, observer: Observer | None = None
 ) -> Snapshot:
     """Writes the snapshot of `source`."""
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -97,19 +105,33 @@ def write(
         open(directory / "tree", "wb", 1 << 20) as tree,
         open(directory / "loaded", "wb") as others,
     ):
-        snapshot, index = _take(source, terms, tree.write, others.write, observer)
+
+        def rounds() -> Iterator[Sequence[bytes]]:
+            for _ in range(0 if terms.ledger_only else _MAX_ROUNDS):
+                tree.flush()
+                others.flush()
+                if not (paths := needs()):
+                    break
+                yield paths
+
+        snapshot, index = _take(source, terms, rounds(), tree.write, others.write, observer)
     if index:
         index.back_up(directory)
     return snapshot
 
 
-def measure(source: Source, terms: Terms) -> Snapshot:
-    """What `write` would return, with nothing written."""
-    return _take(source, terms, len, len, None)[0]
+def is_current(snapshot: Snapshot, source: Source, terms: Terms) -> bool:
+    """Whether a second reading finds the same. Nothing is written."""
+    return _take(source, terms, [snapshot.loaded], len, len, None)[0] == snapshot
 
 
 def _take(
-    source: Source, terms: Terms, to_tree: _Sink, to_loaded: _Sink, observer: Observer | None
+    source: Source,
+    terms: Terms,
+    needed: Iterable[Sequence[bytes]],
+    to_tree: _Sink,
+    to_loaded: _Sink,
+    observer: Observer | None,
 ) -> tuple[Snapshot, Index | None]:
     listing = terms.listing(source)
     kinds = {*listing.kinds.values(), *(entry.kind for entry in listing.unrecorded)}
@@ -125,7 +147,7 @@ def _take(
     if observer:
         observer.listed(listing)
 
-    digest, search = hashlib.sha256(), loaded.Search(listing)
+    digest = hashlib.sha256()
     remaining = terms.max_bytes - (index.size if index else 0)
 
     def emit(sink: _Sink, record: bytes) -> None:
@@ -141,7 +163,6 @@ def _take(
             emit(to_tree, b"".join([b"o %d 0\n%b" % (len(path), path) for path in paths]))
 
     def show(entry: Entry, data: bytes) -> bytes:
-        search.observe(entry, data)
         if observer:
             observer.read(entry, data)
         return data
@@ -162,14 +183,18 @@ def _take(
                 emit(to_tree, _record(entry.kind, entry.path, data))
             done += 1
     emit_bare(done, len(listing.paths))
-    for _ in range(0 if terms.ledger_only else _MAX_ROUNDS):
-        if not (more := search.more()):
-            break
+    loaded: list[bytes] = []
+    for paths in needed:
+        # `syn` can only choose among the files of the listing.
+        if any(path in listing.kinds or path not in listing.object_ids for path in paths):
+            raise Refusal(Reason.NATIVE_OUTPUT_INVALID, "it asks for a file that it cannot have")
+        loaded += paths
+        more = list(map(listing.entry, paths))
         # One byte past its limit is enough for `syn` to refuse a file.
         with closing(source.read(more, registry.MAX_DOCUMENT_BYTES + 1)) as contents:
             for entry, data in zip(more, contents, strict=True):
                 emit(to_loaded, _record(CAPTURED, entry.path, show(entry, data)))
-    return Snapshot(digest.hexdigest(), index.digests if index else None), index
+    return Snapshot(digest.hexdigest(), index.digests if index else None, tuple(loaded)), index
 
 
 def _record(kind: bytes, path: bytes, data: bytes) -> bytes:

@@ -10,7 +10,7 @@ from memory_ci.system.reasons import Reason, Refusal
 from . import keys, snapshot
 from .listing import OTHER, Entry, Listing
 from .repository import Repository, is_commit_id
-from .snapshot import Snapshot, Terms
+from .snapshot import Needs, Snapshot, Terms
 from .sources import Checkout, Commit, Source
 
 
@@ -22,6 +22,10 @@ class Frozen:
     matches_revision: bool = True
     hides_commit: bool = False  # Whether something that the commit holds was not read as it is.
     refused: Reason | None = None  # Why only the ledger was taken.
+
+    @property
+    def lacks_index(self) -> bool:
+        return self.snapshot.index_digests is None
 
 
 @dataclass(frozen=True)
@@ -53,18 +57,18 @@ class Workspace:
     def is_behind(self, base: "Workspace") -> bool:
         return self.repository.is_behind(self.revision, base.revision)
 
-    def freeze(self, terms: Terms, directory: Path, *, may_be_absent: bool) -> Frozen:
+    def freeze(self, terms: Terms, directory: Path, needs: Needs, *, may_be_absent: bool) -> Frozen:
         commit = Commit(self.repository, self.revision)
         if not self.on_disk:
             # An empty snapshot would pass, whatever file or symlink took the folder's place.
             is_needed = self.repository.prefix and not may_be_absent
             if is_needed and not commit.listing(terms.max_bytes).paths:
                 raise Refusal(Reason.REVISION_MISMATCH, "the `--repo` folder is not in that commit")
-            return Frozen(commit, terms, snapshot.write(commit, terms, directory))
+            return Frozen(commit, terms, snapshot.write(commit, terms, directory, needs))
 
         tracked = terms.listing(commit)
         checkout, comparison = Checkout(self.repository, tracked), _Comparison(tracked)
-        taken = snapshot.write(checkout, terms, directory, comparison)
+        taken = snapshot.write(checkout, terms, directory, needs, comparison)
         # A key file's bytes are in no snapshot, so the comparison has not seen them.
         found = keys.find(commit, tracked, [OTHER])
         hides_key = bool(found if terms.record_keys else terms.refused(found))
@@ -75,7 +79,7 @@ class Workspace:
         if not self.on_disk:
             return
         try:
-            files_unchanged = snapshot.measure(frozen.source, frozen.terms) == frozen.snapshot
+            files_unchanged = snapshot.is_current(frozen.snapshot, frozen.source, frozen.terms)
             unchanged = files_unchanged and self.repository.resolve("HEAD") == self.revision
         except Refusal:  # The first reading met none.
             unchanged = False

@@ -1,6 +1,6 @@
 """What the gate and the commands need of the machine, with the standard library alone.
 
-arguments, clock, text   the command line, `--now`, and what is safe to print
+arguments, text          the command line, and what is safe to print
 redaction, tokens        withholding secrets, and the generated patterns that mark them
 errors, reasons          exit codes, and the gate's reasons to deny
 files, walk, writes      reading, listing, and all-or-nothing writing

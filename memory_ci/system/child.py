@@ -35,22 +35,26 @@ class Finished:
     out_of_memory: bool
 
 
-def run(command: Sequence[str], home: Path, *, timeout_ms: int, max_bytes: int) -> Finished:
+def run(
+    command: Sequence[str], home: Path, *, given: bytes, timeout_ms: int, max_bytes: int
+) -> Finished:
+    """The program may read `given` on its standard input."""
     environment = _environment(home)
+    (question := home / "input").write_bytes(given)
 
     def start() -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
             command,
             cwd=home,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
             preexec_fn=interrupts.allow,
         )
 
-    with interrupts.holding(start, _end) as process:
+    with open(question, "rb") as stdin, interrupts.holding(start, _end) as process:
         return _watch(process, time.monotonic() + timeout_ms / 1000, max_bytes)
 
 

@@ -25,6 +25,10 @@ class Reason(Enum):
         "The executable does not match its pin",
         "Install the approved `syn`, or review this one and update `--binary-sha256`",
     )
+    BINARY_MISMATCH = (
+        "The pinned `syn` is not of the gate's own release",
+        "Pin the gate and `syn` from one release",
+    )
     POLICY_PIN_MISMATCH = (
         "The policy file does not match its pin",
         "Restore the approved bytes, or review these and update `--policy-sha256`",

@@ -3,11 +3,9 @@
 import argparse
 import re
 import unicodedata
-from contextlib import suppress
 from datetime import datetime
 
 from memory_ci.probe import Probe, ProbeError
-from memory_ci.system import clock
 from memory_ci.system.arguments import Parser
 
 from .layout import KINDS
@@ -93,9 +91,6 @@ def _budget(text: str) -> int:
 
 
 def _moment(text: str) -> datetime:
-    """Takes all that the gate does, and all that `check` does."""
-    with suppress(argparse.ArgumentTypeError):
-        return clock.instant(text)
     try:
         return Probe().time(text)
     except ProbeError as error:

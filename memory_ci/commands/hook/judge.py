@@ -3,7 +3,7 @@
 import json
 import os
 
-from memory_ci import POLICY_FILE
+from memory_ci import DEFAULT_RULES, POLICY_FILE
 from memory_ci.local import native
 from memory_ci.system.errors import CommandError
 
@@ -22,20 +22,6 @@ FILE, SUBMODULE = "f", "s"
 LINK = "l"  # Then its target.
 KEPT = "k"  # A file whose text matters, and then the id of its version.
 
-# What only a person can approve.
-FOR_A_PERSON = frozenset(
-    {
-        "bad-config",
-        "decision-rewritten",
-        "environment-changed",
-        "guard-changed",
-        "hook-changed",
-        "mcp-server-changed",
-        "permission-widened",
-        "policy-changed",
-    }
-)
-
 
 def version_in(listing: Listing, name: str) -> str | None:
     node = listing.get(name, "")
@@ -52,10 +38,10 @@ def listing(workspace: Workspace, policy: str) -> Listing:
     if not os.path.isdir(workspace.root):
         return {}
     try:
-        flags = _flags(workspace, policy)
+        rules = _rules(workspace, policy)
     except CommandError:
-        flags = _flags(workspace, "")
-    fields = decoded(_ask(workspace, [*flags, "--list"])).split("\0")
+        rules = _rules(workspace, "")
+    fields = decoded(_ask(workspace, rules, {}, "--list")).split("\0")
     return dict(zip(fields[:-1:2], fields[1::2], strict=True))
 
 
@@ -63,7 +49,7 @@ def of_writes(
     workspace: Workspace, policy: str, texts: "Mapping[str, bytes | None]"
 ) -> "tuple[list[Finding], list[str]]":
     """The findings that these files would add, and the names of those that are memory."""
-    answer = _ask(workspace, _flags(workspace, policy), texts)
+    answer = _ask(workspace, _rules(workspace, policy), texts)
     memory = [name for name, is_kept in zip(texts, answer["kept"], strict=True) if is_kept]
     return _faults(answer), memory
 
@@ -74,35 +60,34 @@ def since(
     """The findings added since these paths held those bytes, were those nodes, or were absent."""
     if not earlier:
         return []
-    return _faults(_ask(workspace, [*_flags(workspace, policy), "--since"], earlier))
+    return _faults(_ask(workspace, _rules(workspace, policy), earlier, "--since"))
 
 
 def _faults(answer: "Any") -> "list[Finding]":
     return [found for found in answer["findings"] if found["severity"] != "note"]
 
 
-def _flags(workspace: Workspace, policy: str) -> list[str]:
+def _rules(workspace: Workspace, policy: str) -> bytes:
     if os.path.lexists(policy):
         from memory_ci.local import policies
 
-        parsed = policies.parse(repr(workspace.path(POLICY_FILE)), policies.read(policy))
-        return [*parsed.filters.flags, *(f"--accept={one}" for one in parsed.accepted)]
-    if workspace.is_all_memory:
-        return []
-    return ["--scope=auto" if os.path.isdir(workspace.path(".obsidian")) else "--scope=agents"]
+        origin = repr(workspace.path(POLICY_FILE))
+        return policies.for_syn(policies.parse(origin, policies.read(policy)))
+    return b'{"scope": "all"}' if workspace.is_all_memory else DEFAULT_RULES
 
 
 def _ask(
-    workspace: Workspace, flags: list[str], files: "Mapping[str, bytes | str | None] | None" = None
+    workspace: Workspace, rules: bytes, files: "Mapping[str, bytes | str | None]", *flags: str
 ) -> "Any":
     if not os.path.isdir(workspace.root):  # Claude Code's own folder, before its first note.
         import tempfile
 
         with tempfile.TemporaryDirectory() as empty:
-            return _ask(Workspace(empty, is_git=False), flags, files)
-    given = [[_spelt(os.fsencode(name)), _spelt(what)] for name, what in (files or {}).items()]
+            return _ask(Workspace(empty, is_git=False), rules, files, *flags)
+    given = [[_spelt(os.fsencode(name)), _spelt(what)] for name, what in files.items()]
     arguments = ["-C", workspace.root, "guard", *flags, *(["--git"] if workspace.is_git else [])]
-    return native.ask(native.locate(), arguments, json.dumps(given).encode())
+    question = b'{"policy": %b, "files": %b}' % (rules, json.dumps(given).encode())
+    return native.ask(native.locate(), arguments, question)
 
 
 def _spelt(what: bytes | str | None) -> object:
@@ -130,5 +115,5 @@ def disarming(name: str, old: str | None, new: str | None) -> "Finding | None":
         code, message = "guard-changed", "this edits or removes memory-ci's own hooks"
     else:
         return None
-    advice = "Such a change is the person's to make."
-    return {"code": code, "path": name, "line": None, "message": message, "help": advice}
+    advice = {"help": "Such a change is the person's to make.", "hook": "ask"}
+    return {"code": code, "path": name, "line": None, "message": message, **advice}

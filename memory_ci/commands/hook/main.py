@@ -1,6 +1,7 @@
 """Reads one event, and answers it. If anything fails, the agent goes on and the person is told."""
 
 import json
+import os
 import sys
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
 from memory_ci.system.text import printable
 
-from . import edits, place
+from . import edits, place, store, versions
 from .agents import AGENTS, Agent, Answer, notice
 
 TYPE_CHECKING = False
@@ -43,7 +44,7 @@ def _answer(agent: Agent, data: bytes) -> Answer:
     if name == agent.before_tool:
         steps = list(edits.of_tool(event["tool_name"], event["tool_input"], folder))
         workspaces = {step.path: place.around(step.path, folder) for step in steps}
-        watched = {path: at for path, at in workspaces.items() if at and at.may_load(path)}
+        watched = {path: at for path, at in workspaces.items() if at and _is_watched(at, path)}
         _keep_notes(workspaces)
         if not watched:
             return {}
@@ -57,12 +58,15 @@ def _answer(agent: Agent, data: bytes) -> Answer:
     return {}
 
 
+def _is_watched(workspace: place.Workspace, path: str) -> bool:
+    """At each prompt `syn` names what agents load or run by any name, and that is kept."""
+    return workspace.may_load(path) or os.path.isdir(versions.folder_of(path))
+
+
 def _keep_notes(workspaces: dict[str, place.Workspace | None]) -> None:
     """A note is kept even if its write cannot be judged, or it lies outside any project."""
     for path, workspace in workspaces.items():
         if path.lower().endswith(registry.MARKDOWN_SUFFIXES):
-            from . import store, versions
-
             with suppress(OSError, CommandError):
                 if workspace:
                     store.require_outside(workspace)

@@ -1,16 +1,13 @@
 """The workspace that a path lies in, and whether the path may be memory, told without `syn`."""
 
 import os
-import re
 
 from memory_ci import POLICY_FILE
 from memory_ci.local import worktree
 from memory_ci.policy import registry
 
-# Whatever a hook runs or an instruction imports is named in one of these, or further on.
-_RUNNING = ("SKILL.md", *(name for name in registry.SETTINGS if "*" not in name and name[0] != "/"))
-_IMPORTING = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
-_MAX_NAMING_BYTES = 1 << 20
+# The last three are the endings of what agents most often import or run.
+_SUFFIXES = (*registry.MARKDOWN_SUFFIXES, *registry.KEY_SUFFIXES, ".txt", ".sh", ".bash")
 
 
 class Workspace:
@@ -41,35 +38,15 @@ class Workspace:
         return process.returncode == 0
 
     def may_load(self, path: str) -> bool:
-        """This errs on the side of yes. What it misses is found at the end of the turn."""
+        """By its name alone, and erring on the side of yes."""
         *folders, name = self.relative(path).lower().split("/")
-        if ".git" in (*folders, name):
-            return False
-        if (
+        return ".git" not in (*folders, name) and (
             self.is_all_memory
-            or name.endswith((*registry.MARKDOWN_SUFFIXES, *registry.KEY_SUFFIXES))
+            or name.endswith(_SUFFIXES)
             or name in (POLICY_FILE, "hooks.json")
             or any(part[0] == "." for part in (*folders, name))
             or "skills" in folders
-        ):
-            return True
-        folder, wanted = path, os.fsencode(os.path.basename(path))
-        while folder != self.root:
-            folder = os.path.dirname(folder)
-            for file in (*_RUNNING, *_IMPORTING):
-                text = _start(os.path.join(folder, file))
-                if wanted in text and (
-                    file in _RUNNING or any(wanted in one for one in re.findall(rb"@\S+", text))
-                ):
-                    return True
-        return False
-
-
-def _start(path: str) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        return file.read(_MAX_NAMING_BYTES)
+        )
 
 
 def around(path: str, folder: str) -> Workspace | None:

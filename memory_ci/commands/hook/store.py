@@ -1,6 +1,5 @@
 """The hooks' private folder, outside the work tree. Several sessions may use it at once."""
 
-import hashlib
 import os
 import time
 from contextlib import suppress
@@ -27,6 +26,8 @@ def require_outside(workspace: Workspace) -> None:
 
 
 def name_of(data: bytes) -> str:
+    import hashlib  # Slow to import, and a write to code needs none.
+
     return hashlib.sha256(data).hexdigest()[:16]
 
 

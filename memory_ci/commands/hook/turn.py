@@ -17,9 +17,6 @@ from .starts import GUARDS, Start
 if TYPE_CHECKING:
     from .judge import Finding
 
-# The person may well have asked for these, so they are shown and the agent is not sent back.
-_ONLY_SHOWN = ("rule-reversed",)
-
 # Where Claude Code saves the person's "always allow", and the keys that it writes there.
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 _APPROVALS = ("enabledMcpjsonServers", "disabledMcpjsonServers", "enableAllProjectMcpServers")
@@ -104,7 +101,7 @@ class Turn:
             if entry["session"] != self._session
         )
         return not (
-            found["code"] in _ONLY_SHOWN
+            found["hook"] == "show"
             or was_asked
             or is_anothers
             or self._was_always_allowed(found["path"], blame.base)

@@ -4,7 +4,6 @@ import shlex
 
 from memory_ci.system.text import printable
 
-from .judge import FOR_A_PERSON
 from .place import Workspace
 
 TYPE_CHECKING = False
@@ -15,7 +14,8 @@ _MAX_LISTED, _MAX_QUOTED = 10, 4000
 
 
 def is_the_persons(found: "Finding") -> bool:
-    return found["code"] in FOR_A_PERSON
+    """Whether only a person can approve it. An agent can put a rewrite's lost text back itself."""
+    return found["hook"] == "ask" and "loss" not in found
 
 
 def for_person(when: str, findings: "list[Finding]") -> list[str]:

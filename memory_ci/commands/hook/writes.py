@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from .judge import Finding
 
-_SECRETS = ("credential", "key-file", "private-key")
 _INSTEAD = {
     "lost-memory": "Keep what is there: read the file, and add to it with a targeted edit. To "
     "remove text on purpose, use a targeted edit that names that text, and leave no placeholder.",
@@ -52,15 +51,14 @@ def answer(agent: Agent, event: "Any", steps: list[Edit], watched: dict[str, Wor
             )
         for found in findings:
             if "loss" in found:
-                kind, name = found["loss"]["kind"], judge.decoded(found["loss"]["from"])
-                if kind == "placeholder" or workspace.path(name) in replaced:
-                    found["restore"] = _way_back(workspace, name, event["cwd"])
-                    (asked if kind == "rewrite" else refused).append(found)
-            elif found["code"] in judge.FOR_A_PERSON:
+                name = judge.decoded(found["loss"]["from"])
+                # A targeted edit names the text that it removes, so that is meant.
+                if found["loss"]["kind"] != "placeholder" and workspace.path(name) not in replaced:
+                    continue
+                found["restore"] = _way_back(workspace, name, event["cwd"])
+            if found["hook"] == "ask":
                 asked.append(found)
-            elif (found["severity"] == "fail" or found["code"] in _SECRETS) and not (
-                found["code"] == "key-file" and workspace.ignores(found["path"])
-            ):
+            elif found["hook"] == "refuse" and not _is_ignored_key(workspace, found):
                 refused.append(found)
 
     if refused or (asked and not agent.can_ask()):
@@ -72,6 +70,12 @@ def answer(agent: Agent, event: "Any", steps: list[Edit], watched: dict[str, Wor
     except (OSError, CommandError) as error:
         return notice(f"no copy of this file could be kept: {printable(str(error))}") | said
     return said
+
+
+def _is_ignored_key(workspace: Workspace, found: "Finding") -> bool:
+    """A key file that Git ignores reaches no commit."""
+    is_key_file = found["code"] in ("key-file", "private-key") and not found["line"]
+    return is_key_file and workspace.ignores(found["path"])
 
 
 def _predict(steps: list[Edit], watched: dict[str, Workspace]) -> dict[str, str | None]:
@@ -128,10 +132,9 @@ def _way_back(workspace: Workspace, name: str, folder: str) -> str:
 
 
 def _refusal(findings: "list[Finding]") -> str:
-    from .wording import describe
+    from .wording import describe, is_the_persons
 
-    needs_a_person = any(found["code"] in judge.FOR_A_PERSON for found in findings)
-    ending = [_LEAVE_IT] if needs_a_person else []
+    ending = [_LEAVE_IT] if any(map(is_the_persons, findings)) else []
     return "\n".join(["memory-ci refused this write.", describe(findings, _INSTEAD), *ending])
 
 

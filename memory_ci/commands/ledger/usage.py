@@ -1,8 +1,6 @@
 """Each ledger command's summary and flags. Generated from `syn` by `make generate`."""
 
 COMMANDS = {
-    "loads": ("Print what each agent loads, as JSON", "--git"),
-    "guard": ("Print, as JSON, the findings that some writes or a turn of an agent add", "--list --since --deep --json --format --prefix --color --scope --path --include --exclude --deny-new --ignore --accept --strict --require --no-symlinks --no-key-files --git --history --fixes --no-index --rebuild-index --ledger --protocol --details"),
     "state": ("Verify the workspace's history", ""),
     "state verify": ("Report on the six surfaces, and judge them by a profile", "--profile --trust --trust-sha256 --witness --audit-witness --witness-key --checkpoint --base --base-is-snapshot --json"),
     "init": ("Start a ledger with a baseline of the documents as they are", "--include --message --key --no-sign --actor --trust --trust-sha256 --dry-run"),

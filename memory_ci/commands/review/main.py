@@ -27,7 +27,7 @@ def main(argv: list[str]) -> int:
     options.format = "review"
     run = check.prepare(options)
     assert run.comparison
-    review = native.ask(run.syn, run.arguments)
+    review = native.ask(run.syn, run.arguments, run.rules)
     review |= policy.changes(run.root, run.comparison, review["findings"]["items"])
     review = _visible(review)
     lead = {name: review[name] for name in ("version", "ok", "verdict")}

@@ -91,11 +91,11 @@ def _existing_policy(root: Path, options: argparse.Namespace) -> bytes | None:
             f"{POLICY_FILE} is a symlink, and the workflow reads it from Git as a file"
         )
     data = policies.read(str(path))
-    filters = policies.parse(repr(POLICY_FILE), data).filters
+    rules = policies.parse(repr(POLICY_FILE), data).rules
     if (
-        options.scope not in (None, filters.scope)
-        or not set(options.include).issubset(filters.include)
-        or not set(options.exclude).issubset(filters.exclude)
+        options.scope not in (None, rules.scope)
+        or not set(options.include).issubset(rules.include)
+        or not set(options.exclude).issubset(rules.exclude)
     ):
         raise UsageError(
             f"{POLICY_FILE} exists and is never overwritten; "

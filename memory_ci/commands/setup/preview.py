@@ -61,10 +61,10 @@ class Head:
         outcome = self._judge(policy_bytes)
         assert outcome.policy, "the caller has parsed it"
         policy = outcome.policy
-        keys = ["--no-key-files"] if policy.refuses_key_files else []
-        flags = ["--deep", "--ledger", f"--protocol={policy.protocol}", *keys]
-        result = self._verify([*flags, *policy.filters.flags])
-        documents, scope = result["coverage"]["documents"], policy.filters.scope
+        # Symlinks are the gate's own to refuse, and it says so in one line.
+        rules = policy.rules._replace(no_symlinks=False)
+        result = self._verify(["--deep", "--ledger", "--stdin-policy"], rules.as_json())
+        documents, scope = result["coverage"]["documents"], policy.rules.scope
         subject = f"HEAD ({self.commit.revision[:12]}; scope {scope}; documents: {documents})"
         if outcome.denials:
             obstacles = list(_obstacles(result, policy))
@@ -93,7 +93,7 @@ class Head:
         }
         return assess(request.parse([f"--{name}={value}" for name, value in flags.items()]))
 
-    def _verify(self, flags: Sequence[str]) -> Any:
+    def _verify(self, flags: Sequence[str], rules: bytes = b"") -> Any:
         return native.ask(
             self.syn,
             [
@@ -105,6 +105,7 @@ class Head:
                 "--no-index",
                 *flags,
             ],
+            rules,
         )
 
 
@@ -113,7 +114,7 @@ def _obstacles(result: Any, policy: Policy) -> Iterator[_Obstacle]:
     unmet = {
         name
         for name, check in result["checks"].items()
-        if name in policy.required_invariants and check["status"] in ("partial", "fail")
+        if name in policy.rules.require and check["status"] in ("partial", "fail")
     }
     for finding in result["findings"]:
         if finding["severity"] == "fail" or finding["invariant"] in unmet:

@@ -1,5 +1,6 @@
 """comment.md: the report for a reviewer. The gate writes it and never posts it."""
 
+import shlex
 from collections.abc import Callable, Iterator
 
 from memory_ci.policy.policy import RULES, Profile
@@ -77,16 +78,14 @@ def _table(rows: list[tuple[str, ...]]) -> list[str]:
 
 def _details(request: Request, outcome: Outcome, head: Examined) -> Iterator[str]:
     """The `check` that compares what this run compared, under the same policy and clock."""
-    assert outcome.policy
     base, revision = (request.subjects[side].revision for side in Side)
-    schema_1 = outcome.policy.schema == 1
     flags = [
         *(["--workspace ."] if outcome.in_subfolder else []),
         f"--base {base}",
         *([f"--head {revision}"] if outcome.head_is_commit else []),
-        "--all --no-policy" if schema_1 else f"--policy-sha256 {request.policy_sha256}",
+        f"--policy-sha256 {request.policy_sha256}",
         *(f"--accept {fingerprint}" for fingerprint in request.accept),
-        f"--now {request.now}",
+        f"--now {shlex.quote(request.now)}",
     ]
     where = "a clone" if outcome.head_is_commit else "the head's checkout"
     if outcome.in_subfolder:
@@ -95,9 +94,8 @@ def _details(request: Request, outcome: Outcome, head: Examined) -> Iterator[str
     yield f"This summary leaves out paths and text. To see each finding, run in {where}:"
     yield from ("", "```sh", " \\\n  ".join(["memory-ci check", *flags]), "```", "")
     yield "If a commit is missing there, as a merge made by CI will be, run `git fetch origin ID`."
-    if not schema_1:
-        yield "If the policy is kept outside the repository, add `--policy FILE`."
-    if "INV-1" in head.aggregates and head.aggregates["INV-1"].findings:
+    yield "If the policy is kept outside the repository, add `--policy FILE`."
+    if head.aggregates["INV-1"].findings:
         yield "`check` does not read the index: `syn verify` shows how it differs."
     if head.state.governed:
         yield "For signers and witnesses, give that evidence to `memory-ci ledger state verify`."

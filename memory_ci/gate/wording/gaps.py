@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory_ci.policy import registry
-from memory_ci.policy.policy import RULES
 
 from ..decision import Base, Examined, Unavailable
 from ..protocol import State, Status
@@ -59,9 +58,6 @@ def _gaps_in(head: Examined) -> Iterator[Gap]:
         names = [name for name, aggregate in head.aggregates.items() if code in aggregate.counts]
         if names and code not in counted:
             yield Gap(code, f"{', '.join(names)}: {meaning}")
-    for name, (title, _codes) in RULES.items():
-        if name not in head.verification.checks and registry.SINCE.get(name, 1) <= head.protocol:
-            yield Gap(name, f"{name} ({title}): the pinned `syn` has no such check")
 
 
 def _gaps_in_history(base: State, head: State) -> Iterator[Gap]:

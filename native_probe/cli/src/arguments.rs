@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use serde::de::DeserializeOwned;
 use syn_core::base::digest::Digest;
 use syn_core::base::globs::{Case, Globs};
 use syn_core::base::path::RepoPath;
@@ -49,6 +50,14 @@ impl Context {
         }
     }
 
+    /// With `git`, the files that Git sees, and if `reads_ignored` the memory that it ignores too.
+    pub fn as_git_sees(&self, git: bool, reads_ignored: bool) -> Result<Workspace, Error> {
+        match self.root() {
+            Ok(root) if git => Workspace::work_tree(root, reads_ignored),
+            _ => self.workspace(),
+        }
+    }
+
     pub fn folder(&self) -> &Path {
         self.directory.as_deref().unwrap_or(".".as_ref())
     }
@@ -73,6 +82,11 @@ impl Context {
             );
         }
     }
+}
+
+pub fn json_on_stdin<T: DeserializeOwned>() -> Result<T, Failure> {
+    serde_json::from_str(&std::io::read_to_string(std::io::stdin())?)
+        .map_err(|why| Failure::Usage(format!("the JSON on standard input is not valid: {why}")))
 }
 
 pub fn open(path: &Path, is_snapshot: bool, as_walked: bool) -> Result<Workspace, Error> {

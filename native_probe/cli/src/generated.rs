@@ -6,7 +6,8 @@ use expect_test::expect_file;
 
 use crate::commands::Arguments;
 
-const NOT_OF_THE_LEDGER: &[&str] = &["verify", "diff", "index", "facts", "explain", "completions"];
+const NOT_OF_THE_LEDGER: &[&str] =
+    &["verify", "diff", "loads", "index", "facts", "explain", "completions"];
 
 fn rows(path: &str, command: &Command) -> String {
     let flags =
@@ -21,9 +22,9 @@ fn rows(path: &str, command: &Command) -> String {
 #[test]
 fn ledger_commands() {
     let program = Arguments::command();
-    let commands = program
-        .get_subcommands()
-        .filter(|command| !NOT_OF_THE_LEDGER.contains(&command.get_name()));
+    let commands = program.get_subcommands().filter(|command| {
+        !command.is_hide_set() && !NOT_OF_THE_LEDGER.contains(&command.get_name())
+    });
     let rows: String = commands.map(|command| rows(command.get_name(), command)).collect();
     let module = format!(
         "\"\"\"Each ledger command's summary and flags. Generated from `syn` by `make generate`.\"\"\"\n\nCOMMANDS = {{\n{rows}}}\n"

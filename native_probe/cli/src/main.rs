@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod failure;
 mod messages;
+mod policy;
 mod progress;
 mod signals;
 mod signing;

@@ -23,14 +23,15 @@ use crate::report::labels;
 use crate::report::policy::Policy;
 use crate::report::result::{self, Aggregate, Change, Detail, PROTOCOL_VERSION, Status};
 use crate::rules::comparison::Comparison;
-use crate::rules::rule::{Rule, Run};
-use crate::rules::subject::Subject;
-use crate::rules::{RULES, powers, text, unreadable, wording};
+use crate::rules::rule::Run;
+use crate::rules::subject::{Refused, Subject};
+use crate::rules::{RULES, text, unreadable};
 use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// The policy's scope, with the paths that the caller names.
     pub selection: Selection,
     pub policy: Policy,
     pub deep: bool,
@@ -40,6 +41,31 @@ pub struct Options {
     pub index: IndexUse,
     /// Whether to check that the ledger is consistent.
     pub ledger: bool,
+    /// Whether to list only the findings that are new or deny.
+    pub only_new: bool,
+    /// Whether to sum the change up for a reviewer.
+    pub summarises: bool,
+    /// Whether the base is text that Git may have no copy of, so that a small loss counts too.
+    pub is_uncommitted: bool,
+}
+
+impl Options {
+    /// Every rule runs and every finding is listed. The index and the ledger are left unread.
+    pub fn new(policy: Policy, paths: Vec<RepoPath>, now: Moment) -> Self {
+        let (include, exclude) = (policy.include.clone(), policy.exclude.clone());
+        Self {
+            selection: Selection { extent: policy.scope, paths, include, exclude },
+            policy,
+            deep: true,
+            now,
+            details: usize::MAX,
+            index: IndexUse::Ignore,
+            ledger: false,
+            only_new: false,
+            summarises: false,
+            is_uncommitted: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +119,13 @@ pub struct Verification {
     pub denying_warnings: usize,
     /// The required invariants that were not checked in full.
     #[serde(skip)]
-    pub unmet: Vec<&'static str>,
+    pub unmet: Vec<String>,
+    /// Whether the caller asked for only the new findings.
+    #[serde(skip)]
+    pub only_new: bool,
+    /// Whether any warning denies.
+    #[serde(skip)]
+    pub is_strict: bool,
     #[serde(skip)]
     pub summary: Option<Summary>,
 }
@@ -116,7 +148,7 @@ pub fn verify(mut side: Side, options: &Options) -> Verification {
     let scope = side.scope(options);
     let subject = subject(&side, &scope, options);
     let mut outcomes = invariants(&subject, options, |_| true);
-    outcomes.par_extend(rules(options).filter_map(|rule| match rule.run {
+    outcomes.par_extend(RULES.par_iter().filter_map(|rule| match rule.run {
         Run::Past(run) if side.memory.history.is_some() => {
             Some((rule.id, options.policy.filter(run(&subject, None)).sorted()))
         }
@@ -142,7 +174,7 @@ pub fn diff(mut base: Side, mut head: Side, options: &Options) -> Verification {
     let set = ChangeSet::new(base.memory, head.memory, &renames, &base_scope);
     let comparison = Comparison { base: &of_base, head: &of_head, renames: &renames, set };
     let changes = || {
-        let rules = rules(options).filter_map(|rule| {
+        let rules = RULES.par_iter().filter_map(|rule| {
             let outcome = match rule.run {
                 Run::Change(run) => run(&comparison),
                 Run::Past(run) => run(&of_head, Some(&comparison)),
@@ -177,7 +209,7 @@ pub fn diff(mut base: Side, mut head: Side, options: &Options) -> Verification {
             loss.lines.iter_mut().for_each(|line| *line = document.redact(line));
         }
     }
-    Verification { summary: options.policy.summarises.then(summary), ..result }
+    Verification { summary: options.summarises.then(summary), ..result }
 }
 
 /// Takes the secrets of the documents that a finding points to out of its messages.
@@ -205,17 +237,15 @@ pub fn diff_without_base(mut head: Side, options: &Options) -> Verification {
     let mut outcomes = invariants(&subject, options, |_| true);
     outcomes.extend(within_scope(&subject, head.ledger, options));
 
-    // The repair of a base must not bring in a power unseen, so each one is taken for new.
+    // The repair of a base must not get past what guards an agent, so each such finding is taken for new.
     let empty_scope = Scope::new(&nothing, &options.selection);
     let empty = Subject::new(&nothing, &Index::Absent, &empty_scope, options.deep, options.now);
     let renames = Renames::find(&nothing, head.memory);
     let set = ChangeSet::new(&nothing, head.memory, &renames, &empty_scope);
     let comparison = Comparison { base: &empty, head: &subject, renames: &renames, set };
-    outcomes.par_extend(rules(options).filter(|rule| rule.is_about_change()).map(|rule| {
+    outcomes.par_extend(RULES.par_iter().filter(|rule| rule.is_about_change()).map(|rule| {
         let mut outcome = match rule.run {
-            Run::Change(run) if [powers::RULE.id, wording::RULE.id].contains(&rule.id) => {
-                options.policy.filter(run(&comparison)).sorted()
-            }
+            Run::Change(run) if rule.guards() => options.policy.filter(run(&comparison)).sorted(),
             _ => Outcome::default(),
         };
         outcome.leave_out(&gap::NO_BASE, 1);
@@ -224,13 +254,10 @@ pub fn diff_without_base(mut head: Side, options: &Options) -> Verification {
     conclude(&subject, outcomes, Some(Labels::new()), options)
 }
 
-fn rules(options: &Options) -> impl ParallelIterator<Item = &'static Rule> {
-    RULES.par_iter().copied().filter(|rule| rule.since() <= options.policy.protocol)
-}
-
 fn subject<'a>(side: &Side<'a>, scope: &'a Scope, options: &Options) -> Subject<'a> {
     let subject = Subject::new(side.memory, side.index, scope, options.deep, options.now);
-    Subject { refused: options.policy.refused, protocol: options.policy.protocol, ..subject }
+    let Policy { no_symlinks: symlinks, no_key_files: key_files, .. } = options.policy;
+    Subject { refused: Refused { symlinks, key_files, wipes: options.is_uncommitted }, ..subject }
 }
 
 fn invariants(
@@ -238,7 +265,7 @@ fn invariants(
     options: &Options,
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Outcomes {
-    let outcomes = rules(options).filter_map(|rule| match rule.run {
+    let outcomes = RULES.par_iter().filter_map(|rule| match rule.run {
         Run::Invariant(run) if wanted(rule.id) => {
             Some((rule.id, options.policy.filter(run(subject)).sorted()))
         }
@@ -286,7 +313,7 @@ fn conclude(
             detail.change = labels.as_ref().map(|labels| {
                 labels.get(check).and_then(|labels| labels.get(at)).copied().unwrap_or(Change::New)
             });
-            detail.accepted = options.policy.accepts(detail);
+            options.policy.judge(detail);
         }
         checks.insert(check, aggregate);
         findings.extend(details);
@@ -302,18 +329,18 @@ fn conclude(
     }
     let mut unmet = options.policy.require.clone();
     unmet.retain(|id| {
-        checks.get(id).is_none_or(|check| matches!(check.status, Status::Skip | Status::Partial))
+        checks
+            .get(id.as_str())
+            .is_none_or(|check| matches!(check.status, Status::Skip | Status::Partial))
     });
-    let denying = || findings.iter().filter(|detail| options.policy.denies(detail));
+    let denying = || findings.iter().filter(|detail| detail.denies);
     let (ok, denying_warnings) = (
         denying().next().is_none() && unmet.is_empty(),
         denying().filter(|detail| detail.severity == Severity::Warn).count(),
     );
     let all = findings.len();
     findings.retain(|detail| {
-        !options.policy.only_new
-            || detail.change != Some(Change::Existing)
-            || options.policy.denies(detail)
+        !options.only_new || detail.change != Some(Change::Existing) || detail.denies
     });
     let omitted = (all - findings.len()) + result::arrange(&mut findings, options.details);
     redact(&mut findings, |path| subject.memory.text(path));
@@ -336,6 +363,8 @@ fn conclude(
         totals,
         denying_warnings,
         unmet,
+        only_new: options.only_new,
+        is_strict: options.policy.strict,
         summary: None,
     }
 }

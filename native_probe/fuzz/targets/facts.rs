@@ -13,11 +13,11 @@ use syn_core::base::path::RepoPath;
 use syn_core::model::agent_files::AgentFiles;
 use syn_core::model::index::Index;
 use syn_core::model::memory::Memory;
-use syn_core::model::scope::{Extent, Selection};
+use syn_core::model::scope::Extent;
 use syn_core::model::tree::Node;
 use syn_core::report::policy::Policy;
 use syn_core::report::result::Change;
-use syn_core::verify::{self, IndexUse, Options, Side, Verification};
+use syn_core::verify::{self, Options, Side, Verification};
 use syn_fuzz::{add_file, assert_printable, now, saved_on_windows, use_one_thread};
 
 type Files = BTreeMap<RepoPath, Vec<u8>>;
@@ -54,15 +54,7 @@ fn memory(files: &Files, save: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Memory {
 }
 
 fn diff(base: &Memory, head: &Memory, extent: Extent) -> Verification {
-    let options = Options {
-        selection: Selection { extent, ..Selection::default() },
-        policy: Policy::default(),
-        deep: true,
-        now: now(),
-        details: usize::MAX,
-        index: IndexUse::Ignore,
-        ledger: false,
-    };
+    let options = Options::new(Policy { scope: extent, ..Policy::default() }, Vec::new(), now());
     let side = |memory| Side {
         memory,
         files: AgentFiles::find(memory),

@@ -1,23 +1,20 @@
 //! The files that are generated from the registries. These tests fail when one is out of date,
 //! and `make generate` rewrites them.
 
-use std::collections::BTreeSet;
-
 use expect_test::expect_file;
-use syn_core::agents::location::{self, Kind, LOCATIONS};
+use syn_core::agents::described;
+use syn_core::agents::location::{Kind, LOCATIONS};
 use syn_core::agents::place::Place;
-use syn_core::agents::{described, pattern};
 use syn_core::base::dependencies::DEPENDENCY_FOLDERS;
 use syn_core::base::secrets::{label, shape, token};
 use syn_core::model::tree::MAX_FILES;
 use syn_core::report::finding::{Code, Severity};
 use syn_core::report::gap;
-use syn_core::report::protocol::Protocol;
 use syn_core::report::result::PROTOCOL_VERSION;
 use syn_core::rules::RULES;
 use syn_core::syntax::document::MAX_DOCUMENT_BYTES;
 use syn_core::syntax::key;
-use syn_core::syntax::kind::{ASSETS, NAMES, SKILL_PARTS, Syntax, is_markdown};
+use syn_core::syntax::kind::{NAMES, Syntax};
 use syn_core::verify::Verification;
 use syn_ledger::admission::admit::Verdict;
 use syn_ledger::entry::KINDS;
@@ -35,19 +32,6 @@ fn lines<T>(items: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> S
     items.into_iter().map(|item| line(item) + "\n").collect()
 }
 
-/// The first folder of each place where agents keep anything.
-fn memory_folders() -> Vec<&'static str> {
-    let places = LOCATIONS.iter().flat_map(|(place, _)| match place {
-        Place::Under(runs) => *runs,
-        _ => &[],
-    });
-    let patterns =
-        location::patterns().map(|(.., pattern)| pattern).chain(location::settings_patterns());
-    let runs = patterns.map(pattern::folder).chain(places.copied());
-    let firsts = runs.filter_map(|run| run.split('/').next()).filter(|name| !name.is_empty());
-    BTreeSet::from_iter(firsts).into_iter().collect()
-}
-
 #[test]
 fn python_registry() {
     let severities = |codes: &[&Code]| {
@@ -58,20 +42,17 @@ fn python_registry() {
             format!("    {:?}: ({:?}, {{\n{}    }}),", rule.id, rule.title, severities(rule.codes))
         })
     });
-    let denied = catalogue::codes().filter(|(_, code)| code.denied_when_new);
-    let denied = lines(denied, |(_, code)| format!("    {:?},", code.name));
+    let listed = |wanted: fn(&Code) -> bool| {
+        let codes = catalogue::codes().filter(|(_, code)| wanted(code));
+        lines(codes, |(_, code)| format!("    {:?},", code.name))
+    };
+    let (denied, guards) = (listed(|code| code.denied_when_new), listed(|code| code.guards));
     let checks = |checks: &[(&str, &[&Code])]| {
         lines(checks, |(name, codes)| format!("    {name:?}: {{\n{}    }},", severities(codes)))
     };
     let (surfaces, state_checks) = (checks(SURFACES), checks(STATE_CHECKS));
     let kinds = lines(KINDS, |kind| format!("    {kind:?},"));
     let gaps = lines(gap::ALL, |gap| format!("    {:?}: {:?},", gap.name, gap.meaning));
-    let rules = RULES.iter().map(|rule| (rule.id, rule.since()));
-    let codes = catalogue::codes().map(|(_, code)| (code.name, code.since));
-    let since = rules.chain(codes).chain(gap::ALL.iter().map(|gap| (gap.name, gap.since)));
-    let since = lines(since.filter(|&(_, since)| since > Protocol::V1), |(name, since)| {
-        format!("    {name:?}: {},", since as u32)
-    });
     let of_ledger = catalogue::entries().filter(|entry| {
         RULES.iter().all(|rule| rule.id != entry.group)
             && entry.effect != "counted"
@@ -85,17 +66,6 @@ fn python_registry() {
             ("CAPTURED_SUFFIXES", NAMES.iter().flat_map(|names| names.suffixes.clone()).collect()),
             ("CAPTURED_NAMES", NAMES.iter().flat_map(|names| names.whole.clone()).collect()),
             ("AGENTS", described().map(|agent| agent.name).collect()),
-            (
-                "LOADED",
-                location::patterns()
-                    .map(|(.., pattern)| pattern)
-                    .filter(|pattern| !is_markdown(&(*pattern).into()))
-                    .collect(),
-            ),
-            ("SETTINGS", location::settings_patterns().collect()),
-            ("MEMORY_FOLDERS", memory_folders()),
-            ("SKILL_PARTS", SKILL_PARTS.to_vec()),
-            ("ASSETS", ASSETS.split_whitespace().collect()),
             ("KEY_PREFIXES", key::PREFIXES.to_vec()),
             ("KEY_SUFFIXES", key::SUFFIXES.to_vec()),
             ("KEY_WORDS", key::WORDS.to_vec()),
@@ -129,6 +99,10 @@ CHANGE_RULES: dict[str, tuple[str, dict[str, str]]] = {{
 DENIED_WHEN_NEW = (
 {denied})
 
+# Those of them that guard an agent, and so deny under every policy schema.
+GUARDS = (
+{guards})
+
 # The severity of each code that a surface reports.
 SURFACES: dict[str, dict[str, str]] = {{
 {surfaces}}}
@@ -143,10 +117,6 @@ ENTRY_KINDS = (
 # Why an aggregate is `skip` or `partial`, or why something counts as not checked.
 GAPS: dict[str, str] = {{
 {gaps}}}
-
-# The first protocol that has each rule, code or gap, where that is not 1.
-SINCE: dict[str, int] = {{
-{since}}}
 
 # What to do about each fault or gap of a ledger. BASE stands for the base revision.
 HELP: dict[str, str] = {{
@@ -222,9 +192,17 @@ fn json_schemas() {
     schema::<Verdict>("verdict");
 }
 
+fn mark(code: &Code) -> &'static str {
+    match code {
+        Code { guards: true, .. } => "\\*\\*",
+        Code { denied_when_new: true, .. } => "\\*",
+        _ => "",
+    }
+}
+
 fn code_table(codes: &[&Code]) -> String {
     let rows = lines(codes, |code| {
-        let star = if code.denied_when_new { "\\*" } else { "" };
+        let star = mark(code);
         format!(
             "| `{}` | {}{star} | {} | {} |",
             code.name,
@@ -241,9 +219,8 @@ fn rule_reference() {
     let overview = lines(RULES, |rule| {
         let listed = |severities: &[Severity]| {
             let codes = rule.codes.iter().filter(|code| severities.contains(&code.severity));
-            let star = |code: &Code| if code.denied_when_new { "\\*" } else { "" };
             codes
-                .map(|code| format!("[`{0}`](#{0}){1}", code.name, star(code)))
+                .map(|code| format!("[`{0}`](#{0}){1}", code.name, mark(code)))
                 .collect::<Vec<_>>()
                 .join(", ")
         };
@@ -267,7 +244,8 @@ fn rule_reference() {
 # Rules
 
 A `fail` is never right, and always denies. A warning denies under `--strict`. One marked \* also denies when a change
-introduces it, in `memory-ci check --base` and under policy schemas 2 and 3. A code never changes its meaning, and
+introduces it, unless the policy has schema 1 or its own `deny_new`. One marked \*\* guards an agent: it denies when new under
+every [schema](gate.md#policy), and only a schema 3 `deny_new` can leave it out. A code never changes its meaning, and
 `memory-ci explain CODE` prints its entry.
 
 | Rule | Fails | Warns or notes |

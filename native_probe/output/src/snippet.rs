@@ -22,7 +22,7 @@ pub fn list(out: &mut dyn Write, details: &[Detail], omitted: usize, view: View)
     paragraphs.try_for_each(|paragraph| writeln!(out, "{paragraph}\n"))
 }
 
-fn render(detail: &Detail, View { memory, policy, has_colour, .. }: View) -> String {
+fn render(detail: &Detail, View { memory, has_colour, .. }: View) -> String {
     let level = match detail.severity {
         Severity::Fail => Level::ERROR,
         Severity::Warn => Level::WARNING,
@@ -43,7 +43,7 @@ fn render(detail: &Detail, View { memory, policy, has_colour, .. }: View) -> Str
         Level::NOTE.secondary_title(escape(&place.message)).element(source(place, memory))
     }));
     groups.push(Group::with_title(Level::HELP.secondary_title(detail.code.help)));
-    if detail.severity == Severity::Warn && policy.denies(detail) {
+    if detail.severity == Severity::Warn && detail.denies {
         let whole = detail.fingerprint.to_string();
         let hint = format!(
             "if this is deliberate, run `memory-ci accept {whole:.12} -m REASON`\nor, for one run, pass --accept {whole}"

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use syn_core::report::finding::Severity;
 use syn_core::report::gap;
-use syn_core::report::policy::Policy;
 use syn_core::report::result::{Aggregate, Status};
 use syn_core::rules::RULES;
 use syn_core::verify::Verification;
@@ -43,7 +42,7 @@ pub fn not_checked(result: &Verification) -> impl Iterator<Item = String> {
 }
 
 /// A denial names its cause first, and then whatever else was found.
-pub fn verdict(result: &Verification, policy: &Policy) -> String {
+pub fn verdict(result: &Verification) -> String {
     let total = |severity| result.totals.get(&severity).copied().unwrap_or(0);
     let list = |counts: &[(usize, &str)]| {
         let found = counts.iter().filter(|&&(number, _)| number > 0);
@@ -58,12 +57,12 @@ pub fn verdict(result: &Verification, policy: &Policy) -> String {
     if result.ok {
         return if others.is_empty() { "Passed.".into() } else { format!("Passed: {others}.") };
     }
-    let warning = if policy.strict { "warning" } else { "new warning" };
+    let warning = if result.is_strict { "warning" } else { "new warning" };
     let found = list(&[(total(Severity::Fail), "failure"), (denying, warning)]);
     let unmet =
         result.unmet.iter().map(|id| format!("{id} is required and was not checked in full"));
     let causes = unmet.chain((!found.is_empty()).then_some(found)).collect::<Vec<_>>().join(", ");
-    let strict = if policy.strict && denying > 0 { ", under --strict" } else { "" };
+    let strict = if result.is_strict && denying > 0 { ", under --strict" } else { "" };
     let also = if others.is_empty() { others } else { format!(" Also found: {others}.") };
     format!("Denied: {causes}{strict}.{also}")
 }

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use syn_core::base::path::RepoPath;
 use syn_core::model::memory::Memory;
 use syn_core::report::finding::Place;
-use syn_core::report::policy::Policy;
 use syn_core::verify::Verification;
 
 pub struct Format {
@@ -19,7 +18,6 @@ pub struct Format {
 pub struct View<'a> {
     /// The documents that findings point into.
     pub memory: &'a Memory,
-    pub policy: &'a Policy,
     pub has_colour: bool,
     /// The workspace's folder in its repository.
     pub prefix: &'a str,

@@ -13,10 +13,9 @@ use std::{fs, thread};
 use expect_test::expect_file;
 use serde::Deserialize;
 use syn_core::base::digest::Digest;
-use syn_core::base::globs::{self, Globs};
 use syn_core::base::path::RepoPath;
 use syn_core::model::history::{self, Archive, Commit};
-use syn_core::model::scope::{Extent, Selection};
+use syn_core::model::scope::Extent;
 use syn_core::model::tree::Node;
 use syn_core::report::finding::Severity;
 use syn_core::report::gap;
@@ -189,20 +188,10 @@ impl Case {
             Some("auto") => Extent::Auto,
             Some(other) => panic!("{}: `{other}` is no scope", self.name),
         };
-        Options {
-            selection: Selection {
-                extent,
-                paths: self.paths.iter().map(|path| path.as_str().into()).collect(),
-                exclude: Globs::new(&self.exclude, globs::Case::Respected).unwrap(),
-                ..Selection::default()
-            },
-            policy: Policy { strict: self.strict, ..Policy::default() },
-            deep: true,
-            now: NOW.parse().unwrap(),
-            details: usize::MAX,
-            index: IndexUse::Read,
-            ledger: false,
-        }
+        let exclude = self.exclude.clone().try_into().unwrap();
+        let policy = Policy { scope: extent, exclude, strict: self.strict, ..Policy::default() };
+        let paths = self.paths.iter().map(|path| path.as_str().into()).collect();
+        Options { index: IndexUse::Read, ..Options::new(policy, paths, NOW.parse().unwrap()) }
     }
 
     /// Checks all that the case states, and gives its part of the snapshot: the text, and then
@@ -254,8 +243,7 @@ impl Case {
             );
         }
 
-        let view =
-            View { prefix: "", memory: &examined.head, policy: &options.policy, has_colour: false };
+        let view = View { prefix: "", memory: &examined.head, has_colour: false };
         let mut text = Vec::new();
         (formats::named("text").unwrap().write)(&mut text, result, view).unwrap();
         format!("## {name}\n\n{}{fixes}", String::from_utf8(text).unwrap().replace(DISCLAIMER, ""))

@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use syn_core::base::globs::{Case, Globs};
 use syn_core::base::secrets::redact;
-use syn_core::model::scope::{Extent, Selection};
-use syn_core::report::policy::{Ignore, Policy};
+use syn_core::model::scope::Extent;
+use syn_core::report::policy::Policy;
 use syn_core::report::result::DEFAULT_DETAILS;
-use syn_core::rules::RULES;
 use syn_core::verify::{IndexUse, Options};
 use syn_ledger::state::witness::Witnesses;
 use syn_ledger::state::{Evidence, Profile};
@@ -66,7 +64,7 @@ fn withhold(value: &mut Value) {
 struct Verify {
     workspace: Path,
     deep: Option<bool>,
-    #[serde(default, with = "ExtentName")]
+    #[serde(default)]
     scope: Extent,
     #[serde(default)]
     paths: Vec<Path>,
@@ -79,14 +77,6 @@ struct Verify {
     now: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(remote = "Extent", rename_all = "lowercase")]
-enum ExtentName {
-    All,
-    Agents,
-    Auto,
-}
-
 fn default_details() -> Option<usize> {
     Some(DEFAULT_DETAILS)
 }
@@ -94,84 +84,34 @@ fn default_details() -> Option<usize> {
 impl Verify {
     fn run(self) -> Result<impl Serialize, Failure> {
         let paths = self.paths.into_iter().map(Path::in_workspace).collect::<Result<_, _>>()?;
+        let policy =
+            Policy { scope: self.scope, strict: self.strict.unwrap_or(false), ..Policy::default() };
         let options = Options {
-            selection: Selection { extent: self.scope, paths, ..Selection::default() },
-            now: arguments::now(self.now)?,
             deep: self.deep.unwrap_or(true),
-            policy: Policy { strict: self.strict.unwrap_or(false), ..Policy::default() },
             index: if self.index == Some(false) { IndexUse::Ignore } else { IndexUse::Read },
             ledger: self.ledger.unwrap_or(false),
             details: self.details.unwrap_or(usize::MAX),
+            ..Options::new(policy, paths, arguments::now(self.now)?)
         };
         Ok(self.workspace.open()?.verify(&options)?)
     }
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct CheckWrite {
     workspace: Path,
     /// Each path, with its new bytes or `null`.
     writes: Vec<(Path, Option<Bytes>)>,
-    #[serde(default, with = "ExtentName")]
-    scope: Extent,
-    #[serde(default)]
-    include: Vec<String>,
-    #[serde(default)]
-    exclude: Vec<String>,
-    deny_new: Option<Vec<String>>,
-    /// Each is `CODE` or `CODE:GLOB`.
-    #[serde(default)]
-    ignore: Vec<String>,
-    #[serde(default)]
-    accept: Vec<String>,
     now: Option<String>,
+    /// The fields of a [`Policy`]. To flatten that itself would let an unknown one pass.
+    #[serde(flatten)]
+    policy: Value,
 }
 
 impl CheckWrite {
     fn run(self) -> Result<impl Serialize, Failure> {
-        let globs = |globs: &[String]| Globs::new(globs, Case::Respected).map_err(Failure::request);
-        // A policy may also name the ledger's codes, which no write gives.
-        let code = |name: &str| {
-            RULES.iter().flat_map(|rule| rule.codes).copied().find(|code| code.name == name)
-        };
-        let ignore = self.ignore.iter().filter_map(|rule| {
-            let (name, glob) =
-                rule.split_once(':').map_or((&**rule, None), |(name, glob)| (name, Some(glob)));
-            let code = code(name)?;
-            Some(
-                glob.map(|glob| globs(&[glob.into()]))
-                    .transpose()
-                    .map(|paths| Ignore { code, paths }),
-            )
-        });
-        let policy = Policy {
-            deny_new: self
-                .deny_new
-                .map(|names| names.iter().filter_map(|name| code(name)).collect()),
-            ignore: ignore.collect::<Result<_, _>>()?,
-            accept: self
-                .accept
-                .into_iter()
-                .map(|one| arguments::parse("accept", one))
-                .collect::<Result<_, _>>()?,
-            ..Policy::default()
-        };
-        let selection = Selection {
-            extent: self.scope,
-            paths: Vec::new(),
-            include: globs(&self.include)?,
-            exclude: globs(&self.exclude)?,
-        };
-        let options = Options {
-            selection,
-            policy,
-            deep: true,
-            now: arguments::now(self.now)?,
-            details: usize::MAX,
-            index: IndexUse::Ignore,
-            ledger: false,
-        };
+        let policy = serde_json::from_value(self.policy).map_err(Failure::request)?;
+        let options = Options::new(policy, Vec::new(), arguments::now(self.now)?);
         let writes = self.writes.into_iter().map(|(path, bytes)| match path.in_workspace()? {
             path if path.is_root() => Err(Failure::request("a write needs the path of a file")),
             path => Ok((path, bytes.map(|bytes| bytes.0))),

@@ -15,11 +15,13 @@ use syn_core::report::finding::{Outcome, Severity};
 use syn_core::report::policy::Policy;
 use syn_core::report::result::{Change, Detail};
 use syn_core::rules::secrets;
-use syn_core::syntax::document::MAX_DOCUMENT_BYTES;
+use syn_core::syntax::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::syntax::record;
+use syn_core::syntax::text::Text;
 use syn_core::verify::{IndexUse, Options};
 
 use crate::error::Error;
+use crate::guard::hexadecimal;
 use crate::judge::Examined;
 use crate::overlay::Replacement;
 use crate::workspace::Workspace;
@@ -100,12 +102,11 @@ pub fn plan(head: &Workspace, base: Option<&Workspace>, options: &Options) -> Re
         let (before, document) = (planner.saved(&first, path)?, first.head.document(path)?);
         let mut found = Outcome::default();
         secrets::check(document, &mut found);
-        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
         Some(File {
-            path: hex(&path.to_bytes()),
-            before: hex(&before),
-            after: hex(after),
-            has_secret: !found.findings.is_empty(),
+            path: hexadecimal(&path.to_bytes()),
+            before: hexadecimal(&before),
+            after: hexadecimal(after),
+            has_secret: !found.findings.is_empty() || patch_shows_a_secret(document, after),
         })
     });
     let files: Vec<_> = files.collect();
@@ -119,6 +120,18 @@ pub fn plan(head: &Workspace, base: Option<&Workspace>, options: &Options) -> Re
         withheld,
         is_governed: head.ledger().exists(),
     })
+}
+
+/// A patch has to quote its lines exactly, so it cannot withhold even what no rule reports.
+fn patch_shows_a_secret(document: &Document, after: &[u8]) -> bool {
+    const CONTEXT_LINES: u32 = 3;
+    let (old, new) = (&document.text, Text::decode(after.into()));
+    let changed = old.lines_from(1).zip(new.lines_from(1)).filter(|(old, new)| old != new);
+    let mut shown = changed.flat_map(|((number, _), _)| {
+        old.lines_from(number.saturating_sub(CONTEXT_LINES).max(1))
+            .take_while(move |&(other, _)| other <= number + CONTEXT_LINES)
+    });
+    shown.any(|(_, line)| document.redacted(old.span_of(line)) != line)
 }
 
 fn line(finding: &Detail) -> Line {

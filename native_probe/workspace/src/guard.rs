@@ -8,10 +8,10 @@ use syn_core::base::path::RepoPath;
 use syn_core::model::memory::Memory;
 use syn_core::model::scope::Scope;
 use syn_core::model::tree::{Listing, Node, Target};
-use syn_core::report::finding::LossKind;
+use syn_core::report::finding::{Hook, LossKind};
 use syn_core::report::result::{Change, Detail};
 use syn_core::syntax::kind::Syntax;
-use syn_core::verify::{IndexUse, Options};
+use syn_core::verify::Options;
 
 use crate::error::Error;
 use crate::judge::Examined;
@@ -33,7 +33,7 @@ struct Advice {
     #[serde(flatten)]
     detail: Detail,
     help: &'static str,
-    denies: bool,
+    hook: Hook,
     #[serde(skip_serializing_if = "Option::is_none")]
     loss: Option<Lost>,
 }
@@ -47,9 +47,17 @@ struct Lost {
 }
 
 /// Exact bytes in a form that survives both JSON and redaction.
-pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
+pub fn hexadecimal(bytes: &[u8]) -> String {
     let digit = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
     bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+}
+
+fn hook_for(detail: &Detail) -> Hook {
+    match (detail.code.hook, &detail.loss) {
+        (_, Some(loss)) if loss.kind == LossKind::Rewrite => Hook::Ask,
+        (Hook::Show, _) if detail.denies => Hook::Defer,
+        (usual, _) => usual,
+    }
 }
 
 fn is_read(memory: &Memory, path: &RepoPath) -> bool {
@@ -132,14 +140,7 @@ impl Workspace {
         written: &[RepoPath],
         options: &Options,
     ) -> Result<Added, Error> {
-        let mut options = Options {
-            index: IndexUse::Ignore,
-            ledger: false,
-            deep: true,
-            details: usize::MAX,
-            ..options.clone()
-        };
-        options.policy.refused.wipes = true;
+        let options = Options { is_uncommitted: true, ..options.clone() };
         let Examined { verification: mut result, head, base } =
             self.examine(&options, Some(base))?;
         let kept =
@@ -149,17 +150,17 @@ impl Workspace {
             .filter(|it| it.change == Some(Change::New) && !it.accepted);
         let findings: Vec<_> = new
             .map(|mut detail| Advice {
+                hook: hook_for(&detail),
                 loss: detail.loss.take().map(|loss| Lost {
                     from: hexadecimal(&loss.from.to_bytes()),
                     kind: loss.kind,
                     lines: loss.lines,
                 }),
                 help: detail.code.help,
-                denies: options.policy.denies(&detail),
                 detail,
             })
             .collect();
-        result.ok = !findings.iter().any(|finding| finding.denies);
+        result.ok = !findings.iter().any(|finding| finding.detail.denies);
         let mut rest = serde_json::to_value(result)
             .ok()
             .and_then(|value| value.as_object().cloned())

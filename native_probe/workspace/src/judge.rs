@@ -119,11 +119,10 @@ impl Workspace {
     }
 
     /// Verifies against a base of which only the ledger could be read.
-    pub fn examine_without(&self, options: &Options, base: &Self) -> Result<Examined, Error> {
+    pub fn verify_without(&self, options: &Options, base: &Self) -> Result<Verification, Error> {
         let (mut head, ledger) = (self.load(options, None)?, options.ledger.then(|| base.ledger()));
         head.index = self.index(options.index, &head.memory)?;
-        let verification = verify::diff_without_base(head.side(ledger.as_ref()), options);
-        Ok(Examined { verification, head: head.memory, base: None })
+        Ok(verify::diff_without_base(head.side(ledger.as_ref()), options))
     }
 
     /// All that agents may load.

@@ -55,6 +55,29 @@ impl Workspace {
         (memory, found)
     }
 
+    /// The listed files that the rules would read next, and that the source does not hold. Each
+    /// may name more, so the gate asks again until there are none.
+    pub fn needs(&self) -> Vec<RepoPath> {
+        let memory = Memory { tree: self.tree.clone(), ..Memory::default() };
+        let mut loader = Loader { workspace: self, base: None, memory };
+        // Notes lead to no other file, and may be many, so only what can do so is parsed.
+        loop {
+            let known = loader.memory.documents.len() + loader.memory.others.len();
+            let files = AgentFiles::find(&loader.memory);
+            let unparsed = files.leading_on().filter(|path| loader.memory.document(path).is_none());
+            let unparsed: Vec<_> =
+                unparsed.filter_map(|path| self.tree.entry(path.as_str())).collect();
+            loader.parse(unparsed.into_iter());
+            loader.read_others(&files);
+            if loader.memory.documents.len() + loader.memory.others.len() == known {
+                break;
+            }
+        }
+        let is_absent =
+            |path: &&RepoPath| self.read(path, 0).is_err_and(|it| it.kind() == ErrorKind::NotFound);
+        loader.memory.others.keys().filter(is_absent).cloned().collect()
+    }
+
     /// Notes which of the texts that were read an agent gets in another form. Attributes count
     /// only where the bytes stand for a commit's: on disk, a file is as the agent gets it.
     pub(crate) fn note_conversions(&self, memory: &mut Memory, is_committed: bool) {
@@ -213,7 +236,6 @@ impl Loader<'_> {
                     Some(same @ Content::Text(text)) if text.is_parsed_from(&bytes) => same.clone(),
                     _ => Content::of(path, bytes),
                 },
-                Err(error) if error.kind() == ErrorKind::Unsupported => Content::Withheld,
                 Err(error) => Content::Unreadable(error.to_string()),
             };
             (path.clone(), content)

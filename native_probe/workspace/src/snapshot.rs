@@ -22,7 +22,7 @@ const MAX_LINE: u64 = 64;
 pub(crate) struct Snapshot {
     folder: PathBuf,
     tree: Records,
-    /// The other files that agents may load. An older gate writes no such file.
+    /// The other files that agents may load, if it has any.
     loaded: Option<Records>,
     /// What it holds and a walk would have passed over, if that was set aside.
     dependencies: Tree,
@@ -138,8 +138,9 @@ impl Source for Snapshot {
 
     fn read(&self, path: &RepoPath, limit: u64) -> io::Result<Vec<u8>> {
         let read = self.tree.read(path, limit).or_else(|| self.loaded.as_ref()?.read(path, limit));
-        let kind = if self.loaded.is_some() { ErrorKind::NotFound } else { ErrorKind::Unsupported };
-        read.unwrap_or_else(|| Err(io::Error::new(kind, "the snapshot does not hold it")))
+        read.unwrap_or_else(|| {
+            Err(io::Error::new(ErrorKind::NotFound, "the snapshot does not hold it"))
+        })
     }
 }
 

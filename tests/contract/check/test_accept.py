@@ -121,16 +121,10 @@ def test_it_writes_through_no_symlink(repository, refuse, fingerprints):
     assert "symlink" in refuse(*fingerprints())
 
 
-@pytest.mark.parametrize(("schema", "added"), [(1, {"deny_new": []}), (2, {})])
-def test_an_older_policy_moves_only_when_told_and_keeps_its_defaults(
-    repository, accept, refuse, fingerprints, schema, added
-):
+@pytest.mark.parametrize("schema", [1, 2])
+def test_an_older_policy_holds_no_acceptance(repository, refuse, fingerprints, schema):
     repository.write(BROKEN | {POLICY_FILE: json.dumps({"schema": schema} | OLD)})
-    assert "--upgrade" in refuse(*fingerprints())
-    accept("--upgrade", *fingerprints())
-    policy = stored(repository)
-    assert len(policy.pop("accepted")) == 1
-    assert policy == OLD | added | {"schema": 3, "scope": "all", "symlinks": "deny"}
+    assert "set its `schema` to 3" in refuse(*fingerprints())
 
 
 def test_it_drops_only_what_the_base_has_and_no_longer_needs(repository, accept, fingerprints):

@@ -107,8 +107,8 @@ def test_a_terminal_sees_progress_while_the_base_is_read(repository, memory_ci, 
     assert seen.endswith(b"\x1b[2K")
 
 
-def test_without_git_the_files_on_disk_are_checked(repository, memory_ci, tmp_path):
+def test_without_git_nothing_is_checked(repository, memory_ci, tmp_path):
     repository.commit({"AGENTS.md": "See [it](absent.md).\n"})
     run = memory_ci("check", cwd=repository.path, env={"PATH": str(tmp_path / "none")})
-    assert (run.returncode, "broken-link" in run.stdout) == (0, True)
-    assert "Git is not on PATH" in run.stderr
+    assert (run.returncode, run.stdout) == (4, "")
+    assert "install Git" in run.stderr

@@ -281,9 +281,10 @@ def test_a_file_outside_a_sparse_checkout_is_named_as_such(repository, fix):
     assert read(repository, "AGENTS.md") == {"AGENTS.md": FIXED}
 
 
-@pytest.mark.parametrize("kind", ["token", "private key"])
+@pytest.mark.parametrize("kind", ["token", "private key", "weak password"])
 def test_a_patch_shows_no_secret(repository, patch, keys, kind):
-    key = keys.stranger.path.read_text() if kind != "token" else f"ghp_{'aB3dE5fG7' * 4}\n"
+    others = {"token": f"ghp_{'aB3dE5fG7' * 4}\n", "weak password": "password: hunter2\n"}
+    key = others.get(kind) or keys.stranger.path.read_text()
     rename(repository, {"a/AGENTS.md": CITING, "b/AGENTS.md": f"{CITING}\n{key}"})
     changes = patch(repository).read_text()
     assert ("a/a/AGENTS.md" in changes, "a/b/AGENTS.md" in changes) == (True, False)

@@ -1,7 +1,5 @@
 """`check --base` shows an entry that changes what the ledger governs."""
 
-import json
-
 import pytest
 
 from ledgers import Governed
@@ -23,9 +21,3 @@ def test_a_scope_entry_warns_while_it_is_new(repository, check):
     assert finding["message"].endswith("taken out: 2, brought in: 1")
     repository.commit()
     assert check("--base=HEAD")["findings"] == []
-
-
-def test_a_caller_of_protocol_1_never_meets_the_code(repository, tmp_path):
-    base = tmp_path / "base"
-    diff = repository.syn("diff", base, "--ledger", "--json", "--protocol=1")
-    assert "scope-changed" not in diff + json.dumps(repository.state("--base", base))

@@ -21,7 +21,7 @@ def test_a_script_knows_every_command(memory_ci, shell):
         ("check --for", ["--format"]),
         ("check --format s", ["sarif"]),
         ("acc", ["accept"]),
-        ("accept --up", ["--upgrade"]),
+        ("restore --v", ["--version"]),
         ("gate --head-r", ["--head-revision"]),
         ("explain broken-l", ["broken-link"]),
         ("context ini", ["init"]),

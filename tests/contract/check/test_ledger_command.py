@@ -34,3 +34,9 @@ def test_help_lists_the_commands_and_each_has_its_own(memory_ci):
 )
 def test_anything_else_is_a_usage_error(refusal, arguments, hint):
     assert hint in refusal("ledger", *arguments)
+
+
+def test_its_help_lists_only_the_ledgers_commands(memory_ci):
+    listed = {line.split()[0] for line in memory_ci("ledger", "--help").stdout.splitlines() if line}
+    assert "record" in listed
+    assert listed.isdisjoint({"guard", "needs", "loads"})

@@ -11,7 +11,6 @@ from pathlib import Path
 from textwrap import dedent
 
 from memory_ci.gate.main import main
-from memory_ci.policy import registry
 from repositories import facts
 from schemas import validate
 
@@ -30,11 +29,6 @@ POLICY = {
 }
 SOUND = facts("owner | ops | 2030-01-01 | 2030-02-01")
 INVERTED = facts("owner | ops | 2030-02-01 | 2030-01-01")
-
-
-def released(names):
-    """Those of some rules or codes that protocol 1 has, and so policy schemas 1 and 2."""
-    return [name for name in names if name not in registry.SINCE]
 
 
 _DISPATCHER = """\

@@ -52,7 +52,7 @@ def test_exit_0_cannot_cover_a_failure(gate):
 
 def test_a_crash_on_the_base_denies_under_schema_2_as_well(gate):
     gate.set_policy(schema=2)
-    gate.wrap_syn("code = 4", side="base", call="verify")
+    gate.wrap_syn("code = 4", side="base", call="needs")
     assert gate().denials == ["base:NATIVE_FAILED", "base:NATIVE_OUTPUT_INVALID"]
 
 
@@ -74,7 +74,7 @@ def test_a_late_answer_denies(gate, first):
     gate.set_policy(timeout_ms=100)
     gate.binary = gate.directory / "late"
     gate.binary.write_text(f"#!/bin/sh\n{first}\n'{SLEEP}' 600\nexec '{gate.syn}' \"$@\"\n")
-    assert gate().denials == ["base:NATIVE_TIMEOUT", "head:NATIVE_TIMEOUT"]
+    assert gate().denials == ["NATIVE_TIMEOUT"]
 
 
 def test_the_child_inherits_nothing(gate, monkeypatch):
@@ -132,7 +132,7 @@ def test_a_signal_also_ends_the_work_on_the_base(gate, lifeline, whom):
     body, path = lifeline
     started = gate.directory / "pid"
     signals = f"gate = int(open({str(started)!r}).read()); os.kill({whom}, 15); time.sleep(600)"
-    gate.wrap_syn(body + signals, side="base", call="verify")
+    gate.wrap_syn(body + signals, side="base", call="needs")
     announce = ["sh", "-c", f"echo $$ >'{started}'; exec \"$@\"", "sh"]
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as line:
         run = gate.script(python=[*announce, sys.executable, "-I"])

@@ -7,6 +7,7 @@ import pytest
 from gate_runs import INVERTED, POLICY
 from projects import shell
 
+from memory_ci.gate.main import main
 from repositories import facts
 
 BELL = "A bell: \a\n"
@@ -17,8 +18,9 @@ HIDE_ALL = json.dumps(POLICY | {"schema": 2, "exclude": ["**"]})
 def follow(gate):
     """Returns the exit code, and each finding's code, path and label."""
 
-    def run(comment, directory, extra=""):
+    def run(comment, directory, extra=None):
         (command,) = re.findall(r"```sh\n(.*?)\n```", comment, re.DOTALL)
+        extra = f"--policy '{gate.policy}'" if extra is None else extra
         script = f"{command} {extra} --format json 2>&1 && echo 0 || echo $?"
         output = shell(script, directory, gate.syn, gate.directory / "bin")
         answer, exit_code = output.rstrip().rsplit("\n", 1)
@@ -70,13 +72,15 @@ def test_only_the_pinned_policy_will_do(gate, follow):
     run = gate(repo=gate.head.path, base_revision=base)
     assert run.denials == ["head:NEW_FINDING"]
 
-    exit_code, message = follow(run.comment, gate.head.path)
+    exit_code, message = follow(run.comment, gate.head.path, "")
     assert (exit_code, "give the gate's with --policy" in message) == (2, True)
     shown = (1, [("bad-frontmatter", "docs/a.md", "new")])
     assert follow(run.comment, gate.head.path, f"--policy '{gate.policy}'") == shown
 
     gate.head.commit({"memory-policy.json": gate.policy.read_text()})
-    assert follow(gate(repo=gate.head.path, base_revision=base).comment, gate.head.path) == shown
+    assert (
+        follow(gate(repo=gate.head.path, base_revision=base).comment, gate.head.path, "") == shown
+    )
 
 
 def test_a_workspace_below_the_root(gate, follow):
@@ -103,8 +107,13 @@ def test_a_fault_that_is_only_in_the_commit(gate, follow):
 
 def test_the_clock_is_the_gates(gate, follow):
     gate.head.commit({"memory/note.md": "---\nvalid_to: 2998-01-01\n---\n"})
-    comment = gate(now="2999-01-01").comment
+    comment = gate(now="1 Feb 2999").comment
     assert follow(comment, gate.head.path) == (0, [("expired", "memory/note.md", "new")])
+
+
+def test_a_time_that_cannot_be_read_is_wrong_usage(gate, capfd):
+    assert main(gate.arguments(now="soon")) == 2
+    assert "--now: expected a date" in capfd.readouterr().err
 
 
 def test_a_stale_index_is_shown_by_another_command(gate, syn):

@@ -119,17 +119,17 @@ def test_the_digest_covers_loaded_text(gate):
     assert len(digests) == 2
 
 
-@pytest.mark.parametrize(
-    ("loaded", "expected"),
-    [(None, ({}, {"foreign-import": 1})), (b"", ({"unreadable-file": 1}, {}))],
-    ids=["an older gate", "a gate that missed it"],
-)
-def test_a_snapshot_that_lacks_a_loaded_file(syn_path, tmp_path, loaded, expected):
+def test_a_snapshot_that_lacks_a_loaded_file_names_it_and_fails(syn_path, tmp_path):
+    def ask(*arguments):
+        done = subprocess.run([syn_path, "--snapshot", tmp_path, *arguments], capture_output=True)
+        return json.loads(done.stdout)
+
     (tmp_path / "tree").write_bytes(b"memory-ci snapshot 1\no 16 0\n.roo/rules/a.txt")
-    if loaded is not None:
-        (tmp_path / "loaded").write_bytes(loaded)
-    command = [syn_path, "--snapshot", tmp_path, "verify", "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert done.returncode == (loaded is not None), done.stderr
-    result = json.loads(done.stdout)
-    assert (result["checks"]["INV-2"]["counts"], result["not_assessed"]) == expected
+    assert ask("needs") == [b".roo/rules/a.txt".hex()]
+    assert ask("verify", "--json")["checks"]["INV-2"]["counts"] == {"unreadable-file": 1}
+
+
+@pytest.mark.parametrize("path", [b"../outside", b"AGENTS.md"])
+def test_syn_can_ask_only_for_a_listed_file_that_it_lacks(gate, path):
+    gate.wrap_syn(f"output = json.dumps([{path.hex()!r}]).encode()", call="needs")
+    assert gate().denials == ["head:NATIVE_OUTPUT_INVALID"]

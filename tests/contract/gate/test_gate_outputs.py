@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from gate_runs import INVERTED, ROOT, SCRIPT
+from gate_runs import INVERTED, ROOT, SCRIPT, sha256
 from projects import faults
 
 from ledgers import principal, rule
@@ -123,22 +123,21 @@ def test_the_same_inputs_give_the_same_bytes(gate):
 @pytest.mark.parametrize("now", ["2030-01-05T01:00:00+01:00", "2030-01-05", None])
 def test_every_call_gets_the_same_time(gate, now):
     seen = gate.directory / "seen"
-    gate.wrap_syn(f"print(arguments[-1], file=open({str(seen)!r}, 'a'))", side="*", call="[vds]*")
+    gate.wrap_syn(f"print(arguments[-1], file=open({str(seen)!r}, 'a'))", side="*", call="[ds]*")
     assert gate(now=now).denials == []
     times = seen.read_text().split()
-    assert times == ["2030-01-05T00:00:00Z" if now else times[0]] * 4
+    assert times == [f"--now={now}" if now else times[0]] * 3
 
 
 def test_the_comment(gate):
     gate.head.commit({"fault.md": INVERTED})
     gate.set_policy(required_invariants=[])
-    body = (
-        "result['checks'] = {k: v for k, v in result['checks'].items() if k in ('INV-13', 'CHG-1')}"
-    )
-    gate.wrap_syn(body, side="*", call="[vd]*")
-    base, head = gate.base.revision, gate.head.revision
-    lines = [line for line in gate().comment.splitlines() if "has no such check" not in line]
-    assert lines == COMMENT.format(base=base, head=head, title=RULES["CHG-1"][0]).splitlines()
+    base, head, policy = gate.base.revision, gate.head.revision, sha256(gate.policy)
+    # One row stands for all the rules that pass.
+    others = tuple(f"| {name} " for name in RULES if name not in ("INV-13", "CHG-1"))
+    lines = [line for line in gate().comment.splitlines() if not line.startswith(others)]
+    expected = COMMENT.format(base=base, head=head, policy=policy, title=RULES["CHG-1"][0])
+    assert lines == expected.splitlines()
 
 
 COMMENT = """\
@@ -159,11 +158,12 @@ This summary leaves out paths and text. To see each finding, run in a clone:
 memory-ci check \\
   --base {base} \\
   --head {head} \\
-  --all --no-policy \\
+  --policy-sha256 {policy} \\
   --now 2030-06-01T00:00:00Z
 ```
 
 If a commit is missing there, as a merge made by CI will be, run `git fetch origin ID`.
+If the policy is kept outside the repository, add `--policy FILE`.
 `memory-ci explain CODE` says what to do about a code.
 
 <details><summary>What passed or did not apply</summary>
@@ -248,7 +248,6 @@ def test_private_copies_are_never_made_in_a_workspace(gate, monkeypatch, place):
         ({"policy": None}, "required: --policy"),
         ({"head": None}, "either --repo"),
         ({"repo": "head", "base": "base"}, "either --repo"),
-        ({"now": "tomorrow"}, "expected a time"),
     ],
 )
 def test_a_usage_error_writes_nothing(gate, capfd, monkeypatch, flags, complaint):

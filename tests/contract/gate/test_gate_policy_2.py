@@ -3,14 +3,14 @@
 import json
 
 import pytest
-from gate_runs import INVERTED, POLICY, ROOT, SOUND, released
+from gate_runs import INVERTED, POLICY, ROOT, SOUND
 
 from memory_ci.gate.main import main
 from memory_ci.policy import globs, policy, registry
 from memory_ci.system.reasons import Refusal
 from repositories import Link, Repository
 
-CHANGE_RULES = released(registry.CHANGE_RULES)
+CHANGE_RULES = list(registry.CHANGE_RULES)
 
 BELL = "A bell: \a\n"  # `control-character`, which denies when new.
 UNCLOSED = "---\ntitle: [unclosed\n---\n"  # `bad-frontmatter`, which does not.
@@ -183,6 +183,10 @@ def test_the_repair_of_a_base_can_merge(gate, reason, files, on_disk):
     gate.set_policy(schema=2)
     run = gate(**flags)
     assert run.denials == []
+    if reason != "SNAPSHOT_TOO_LARGE":
+        assert run.report["base"]["unavailable"] is None
+        assert {run.report["head"]["checks"][name]["status"] for name in CHANGE_RULES} == {"pass"}
+        return
     assert (run.report["base"]["unavailable"], run.report["base"]["checks"]) == (reason, None)
     assert {run.report["head"]["checks"][name]["status"] for name in CHANGE_RULES} == {"skip"}
     assert run.report["not_assessed"][0]["code"] == "unavailable-base"
@@ -194,7 +198,9 @@ def test_against_an_unavailable_base_every_warning_is_new(gate):
     gate.base.commit({"a.md": BELL})
     gate.head.commit({"a.md": BELL})
     assert gate().denials == []
-    gate.base.commit({"link": Link("a.md")})
+    gate.base.commit(REFUSED["SYMLINK"])
+    assert gate().denials == []
+    gate.base.commit(REFUSED["SNAPSHOT_TOO_LARGE"])
     assert gate().denials == NEW
 
 
@@ -207,14 +213,14 @@ def test_a_missing_object_never_makes_a_base_unavailable(gate):
     assert gate(repo=gate.head.path, base_revision=base).denials == ["base:MISSING_OBJECT"]
 
 
-def test_the_ledger_of_an_unavailable_base_is_still_compared(project, key_pair):
+def test_the_ledger_of_an_unavailable_base_is_still_compared(project):
     project.gate.set_policy(schema=2)
     project.record({"memory/new.md": "New.\n"}, project.keys.admin)
-    project.land({"site.key": key_pair[0]})
-    project.write({"site.key": None})
+    project.land({"Makefile": "# Word\n" * 300_000})
+    project.write({"Makefile": None})
     run = project.judge()
     assert (run.denials, run.report["same_governed_namespace"]) == ([], True)
-    assert run.report["base"]["unavailable"] == "PRIVATE_KEY_FILE"
+    assert run.report["base"]["unavailable"] == "SNAPSHOT_TOO_LARGE"
 
     project.git("restore", "--no-overlay", f"--source={project.base}~1", ".")
     assert project.judge().denials == ["head:HISTORY_REWRITTEN"]
@@ -237,7 +243,6 @@ INVALID = [
     ({"exlude": []}, "unknown key; did you mean `exclude`?"),
     ({"denyNew": []}, "did you mean `deny_new`?"),
     ({"scope": "agent"}, "did you mean `agents`?"),
-    ({"scope": "auto"}, "`scope` must be one of all, agents"),
     ({"symlinks": True}, "`symlinks` must be a string"),
     ({"checkpoint": "abc"}, "`checkpoint` must be 64"),
     ({"deny_new": ["broken-links"]}, "`deny_new[0]` is unknown; did you mean `broken-link`?"),
@@ -303,5 +308,5 @@ def test_the_gate_reads_a_glob_as_syn_does(syn, tmp_path, subtests):
 
 def test_a_policy_may_spell_out_the_default_warnings_that_deny():
     document = POLICY | {"schema": 2}
-    spelt = document | {"deny_new": released(registry.DENIED_WHEN_NEW)}
+    spelt = document | {"deny_new": registry.DENIED_WHEN_NEW}
     assert policy.parse(json.dumps(spelt).encode()) == policy.parse(json.dumps(document).encode())

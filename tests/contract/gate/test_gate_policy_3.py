@@ -1,4 +1,4 @@
-"""Policy schema 3, and the protocol step that keeps its codes from older policies."""
+"""Policy schema 3, and what all schemas have in common."""
 
 import json
 
@@ -9,6 +9,8 @@ from memory_ci.policy import policy, registry
 from repositories import Link
 
 BROKEN = {"AGENTS.md": "# Agents\n\nSee [it](absent.md).\n"}
+STARTUP = {"SessionStart": [{"hooks": [{"type": "command", "command": "echo hello"}]}]}
+HOOK = {".claude/settings.json": json.dumps({"hooks": STARTUP})}
 STRAY = {"AGENTS.md": "# Agents\n\nBe brief.\n>>>>>>> topic\n"}
 
 
@@ -27,8 +29,8 @@ def test_the_defaults_are_those_of_check(gate, check):
     assert check("--policy", gate.policy) == check("--no-policy")
     assert reasons(gate) == ["NEW_FINDING"]
     parsed = policy.parse(gate.policy.read_bytes())
-    assert parsed.filters == policy.Filters("auto", deny_new=registry.DENIED_WHEN_NEW)
-    assert parsed.required_invariants == parsed.required_surfaces == frozenset()
+    assert parsed.rules == ("auto", (), (), registry.DENIED_WHEN_NEW, (), (), (), False, False)
+    assert parsed.required_surfaces == frozenset()
 
 
 @pytest.mark.parametrize(
@@ -69,9 +71,6 @@ def test_an_entry_of_accepted_admits_one_warning(gate, check, change, expected):
         (1, {"also_deny": []}, "needs `schema` 3"),
         (1, {"deny_new": ["garbled-text"]}, "needs `schema` 2"),
         (2, {"accepted": []}, "needs `schema` 3"),
-        (2, {"deny_new": ["key-file"]}, "needs `schema` 3"),
-        (2, {"ignore": ["garbled-text"]}, "needs `schema` 3"),
-        (2, {"scope": "auto"}, "scope"),
         ("3", {}, "`schema` must be an integer"),
         (3, {"also_deny": ["contradiction"]}, "always denies"),
         (3, {"accepted": [{"fingerprint": "abcd", "reason": "Short"}]}, "fingerprint"),
@@ -87,24 +86,39 @@ def test_an_invalid_policy(gate, schema, fields, message):
 
 
 @pytest.mark.parametrize("schema", [1, 2, 3])
-def test_older_schemas_get_only_the_released_rules_and_codes(gate, schema):
+def test_every_schema_runs_every_rule(gate, schema):
     use(gate, schema)
     gate.head.commit(STRAY)
-    checks = gate().report["head"]["checks"]
-    names = {name for rule, result in checks.items() for name in (rule, *result["counts"])}
-    newer = {"INV-14", "INV-15", *(f"CHG-{n}" for n in range(7, 12)), "stray-conflict-marker"}
-    assert names & registry.SINCE.keys() == (newer if schema == 3 else set())
+    report = gate().report
+    assert report["head"]["checks"].keys() == policy.RULES.keys()
+    assert report["new_warnings"] == {"stray-conflict-marker": 1}
 
 
-def test_a_syn_without_protocol_2_serves_only_older_schemas(gate):
-    refusing = "if any(a.startswith('--protocol') for a in arguments): sys.exit(2)"
-    gate.wrap_syn(refusing, side="*", call="*")
-    use(gate, 2)
-    assert gate().exit_code == 0
-    use(gate, 3)
+@pytest.mark.parametrize(
+    ("schema", "fields", "hook", "link"),
+    [
+        (1, {}, True, False),
+        (2, {}, True, True),
+        (2, {"deny_new": []}, True, False),
+        (3, {}, True, True),
+        (3, {"deny_new": ["broken-link"]}, False, True),
+    ],
+)
+def test_only_schema_3_can_let_a_power_pass(gate, check, schema, fields, hook, link):
+    use(gate, schema, **fields)
+    for change, is_denied in ((HOOK, hook), (dict.fromkeys(HOOK) | BROKEN, link)):
+        gate.head.commit(change)
+        assert reasons(gate) == ["NEW_FINDING"] * is_denied
+        assert check("--policy", gate.policy)["ok"] is not is_denied
+
+
+@pytest.mark.parametrize("schema", [1, 3])
+def test_a_syn_of_another_release_gets_one_error(gate, schema):
+    use(gate, schema)
+    gate.binary = gate.directory / "other-syn"
+    gate.binary.write_text("#!/bin/sh\necho syn 0.1.0\n")
     run = gate()
-    assert (run.exit_code, run.report["reasons"]) == (3, ["POLICY_INVALID"])
-    assert "`schema` 3 needs a newer `syn`" in run.stdout
+    assert (run.exit_code, run.denials) == (3, ["BINARY_MISMATCH"])
 
 
 @pytest.mark.parametrize(

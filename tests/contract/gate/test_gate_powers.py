@@ -8,9 +8,8 @@ import subprocess
 import sys
 
 import pytest
-from gate_runs import POLICY, ROOT, released
+from gate_runs import ROOT
 
-from memory_ci.policy import registry
 from repositories import GIT_ENV, Link
 
 CLAUDE = ".claude/settings.json"
@@ -336,20 +335,6 @@ def test_the_gate_names_the_codes_and_nothing_of_the_repository(gate, land, judg
     assert [word for word in ("zebra", "migrations", ".claude", ".mcp") if word in outputs] == []
 
 
-@pytest.mark.parametrize("schema", [1, 2])
-def test_older_schemas_deny_none_of_it(gate, check, land, schema):
-    land(CAREFUL | HOOKED)
-    gate.head.commit(RECKLESS | {SCRIPT: f"echo {TOKEN}{HIDDEN}\n"})
-    every_rule = check()["checks"]
-    gate.policy.write_text(json.dumps(POLICY | {"schema": schema}))
-    run = gate(repo=gate.head.path)
-    assert (run.exit_code, check("--policy", gate.policy)["ok"]) == (0, True)
-    checks = run.report["head"]["checks"]
-    assert sorted(checks) == sorted(released(every_rule))
-    found = {code for result in checks.values() for code in result["counts"]}
-    assert found.isdisjoint(CODES | registry.SINCE.keys())
-
-
 @pytest.mark.parametrize(("text", "code"), [(TOKEN, "credential"), (HIDDEN, "hidden-text")])
 @pytest.mark.parametrize(
     ("path", "template"),
@@ -396,13 +381,14 @@ def test_loads_lists_each_agents_powers(gate, memory_ci):
         assert [f"{power['path']}:{power['line']}", power["does"]] in lines
 
 
-def test_the_repair_of_a_base_brings_in_no_power(gate, land):
-    gate.policy.write_text('{"schema": 3}')
-    land({".syn/pending/1": ""})
-    gate.head.commit({".syn/pending/1": None})
+@pytest.mark.parametrize("fault", [".syn/pending/1", "huge.md"])
+def test_the_repair_of_a_base_brings_in_no_power(gate, land, fault):
+    gate.policy.write_text('{"schema": 3, "max_snapshot_bytes": 100000}')
+    land({fault: "Word.\n" * (20_000 if fault == "huge.md" else 1)})
+    gate.head.commit({fault: None})
     assert gate().denials == []
     gate.head.commit(settings(hooks=hooks("true")))
     run = gate()
-    assert run.report["base"]["unavailable"] == "PENDING_TRANSACTION"
+    assert bool(run.report["base"]["unavailable"]) is (fault == "huge.md")
     assert run.denials == ["head:NEW_FINDING"]
     assert "hook-changed" in run.stdout

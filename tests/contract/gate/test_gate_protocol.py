@@ -9,11 +9,16 @@ from gate_runs import INVERTED
 
 from ledgers import Governed, Trust, Witness
 from memory_ci.gate import protocol
-from memory_ci.policy.policy import Profile
+from memory_ci.policy.policy import Profile, parse
 from memory_ci.system.shapes import ShapeError, Value
 from repositories import Repository
 
 ABSENT = object()
+RULES = parse(b'{"schema": 3}').rules
+
+
+def verification(document, *, diff=False):
+    return protocol._verification(document, RULES, diff=diff)
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +46,7 @@ def spoil(document, place, value):
 
 
 def test_real_answers_are_valid(answers):
-    verification = protocol.verification(Value(answers[0]))
-    assert verification.checks["INV-13"].counts == {"inverted-validity": 1}
+    assert verification(Value(answers[0])).checks["INV-13"].counts == {"inverted-validity": 1}
     assert protocol.state(Value(answers[1]), Profile.BASIC, with_base=False).ok
 
 
@@ -62,7 +66,7 @@ def test_real_answers_are_valid(answers):
         ("findings.0.line", 1.0, "`findings[0].line`"),
         ("findings.0.MARKER", 1, "unknown key"),
         ("checks.MARKER", {}, "`checks` has an unknown key"),
-        ("checks.INV-13", ABSENT, "`findings[0].invariant`"),
+        ("checks.INV-13", ABSENT, "lacks `INV-13`"),
         ("checks.INV-13.status", "pass", "status` contradicts"),
         ("checks.INV-13.status", "MARKER", "status` must be one of"),
         ("checks.INV-1.status", "pass", "status` contradicts"),
@@ -84,7 +88,7 @@ def test_real_answers_are_valid(answers):
 )
 def test_a_spoilt_verification(answers, place, value, complaint):
     with pytest.raises(ShapeError) as error:
-        protocol.verification(spoil(answers[0], place, value))
+        verification(spoil(answers[0], place, value))
     assert complaint in str(error.value)
     assert "MARKER" not in str(error.value)
 
@@ -120,11 +124,8 @@ def diff(syn_path, tmp_path_factory):
     return json.loads(subprocess.run(command, capture_output=True).stdout)
 
 
-ASKED = protocol.Asked(deny_new=["control-character"], accept=[])
-
-
 def test_a_real_diff_is_valid(diff):
-    assert protocol.verification(Value(diff), ASKED).new == {"control-character": 1}
+    assert verification(Value(diff), diff=True).new == {"control-character": 1}
 
 
 @pytest.mark.parametrize(
@@ -145,7 +146,7 @@ def test_a_real_diff_is_valid(diff):
 )
 def test_a_spoilt_diff(diff, place, value, complaint):
     with pytest.raises(ShapeError) as error:
-        protocol.verification(spoil(diff, place, value), ASKED)
+        verification(spoil(diff, place, value), diff=True)
     assert complaint in str(error.value)
     assert "MARKER" not in str(error.value)
 

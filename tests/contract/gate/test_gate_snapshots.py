@@ -17,9 +17,9 @@ from repositories import Link, Repository
 FAILED = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
 
 
-def write_tree(workspace, directory, **options):
+def write_tree(workspace, directory, needs=list, **options):
     commit = Commit(repository.Repository.open(workspace.path), workspace.revision)
-    snapshot.write(commit, snapshot.Terms(**options), directory)
+    snapshot.write(commit, snapshot.Terms(**options), directory, needs)
     return (directory / "tree").read_bytes()
 
 
@@ -37,7 +37,10 @@ def test_the_snapshot_format(repository, tmp_path):
     )
     repository.git("update-index", "--add", "--cacheinfo", f"160000,{repository.revision},sub")
     repository.git("commit", "--message", "submodule")
-    assert write_tree(repository, tmp_path / "snapshot", record_symlinks=True, guarded=False) == (
+    needs = iter([[b".roo/rules/a"], []]).__next__
+    assert write_tree(
+        repository, tmp_path / "snapshot", needs, record_symlinks=True, guarded=False
+    ) == (
         b"memory-ci snapshot 1\n"
         b"o 12 0\n.roo/rules/a"
         b"f 14 3\n.syn/pending/1two"

@@ -1,7 +1,7 @@
 """What the gate decides about sound, failing and incomplete workspaces."""
 
 import pytest
-from gate_runs import INVERTED, SOUND, released
+from gate_runs import INVERTED, SOUND
 
 from memory_ci.policy import registry
 from repositories import facts
@@ -17,7 +17,7 @@ def test_a_legacy_workspace_passes_basic_and_admits_its_gaps(gate):
     assert head["coverage"] == {"documents": 2, "facts": 1, "unassessed": 0}
     assert head["baseline"] == {"entry": None, "entries": 0, "earlier_history": "unknown"}
     assert {name: check["status"] for name, check in head["checks"].items()} == dict.fromkeys(
-        released(registry.INVARIANTS | registry.CHANGE_RULES), "pass"
+        registry.INVARIANTS | registry.CHANGE_RULES, "pass"
     )
     assert {name: surface["status"] for name, surface in head["surfaces"].items()} == {
         **dict.fromkeys(registry.SURFACES, "skip"),
@@ -75,7 +75,7 @@ def test_any_failure_in_the_head_denies_and_none_in_the_base(gate, base, head, d
 
 
 def test_a_required_check_that_is_partial_denies(gate):
-    gate.head.commit({"memory/owners.md": facts("owner | ops | 03/04/2030 | ")})
+    gate.head.commit({"memory/tiers.md": facts("tier | gold | 03/04/2030 | ")})
     run = gate()
     assert run.denials == ["head:REQUIREMENT_UNMET"]
     assert run.report["head"]["checks"]["INV-13"]["status"] == "partial"
@@ -95,15 +95,9 @@ def test_counts_cover_the_findings_that_syn_leaves_out(gate):
     assert gate().report["head"]["checks"]["INV-13"]["counts"] == {"inverted-validity": 60}
 
 
-@pytest.mark.parametrize(
-    ("required", "denials"), [([], []), (["INV-3"], ["head:REQUIREMENT_UNMET"])]
-)
-def test_a_check_that_an_older_syn_lacks_is_missing(gate, required, denials):
-    gate.set_policy(required_invariants=required)
-    gate.wrap_syn("del result['checks']['INV-3']", side="*", call="[vd]*")
-    run = gate()
-    assert run.denials == denials
-    assert "INV-3" in [gap["code"] for gap in run.report["not_assessed"]]
+def test_an_answer_that_lacks_a_check_is_no_pass(gate):
+    gate.wrap_syn("del result['head']['checks']['INV-3']")
+    assert gate().denials == ["head:NATIVE_OUTPUT_INVALID"]
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_the_bad_example_has_the_fault_and_the_good_one_has_none(code, syn_path,
     for kind in ("Bad", "Good"):
         head, is_snapshot = build(tmp_path / kind, code, {"Given", kind}, syn_path)
         command = [syn_path, "--snapshot" if is_snapshot else "-C", head, "diff", base]
-        command += ["--base-is-snapshot", "--protocol=2", "--deep", "--json", "--now", "2030-06-15"]
+        command += ["--base-is-snapshot", "--deep", "--json", "--now", "2030-06-15"]
         result = json.loads(subprocess.run(command, capture_output=True).stdout)
         faults = (f for f in result["findings"] if f["severity"] != "note" or f["code"] == code)
         found[kind] = [fault["code"] for fault in faults]

@@ -1,5 +1,7 @@
 """The flags that carry a policy to `syn`."""
 
+import json
+
 import pytest
 from results import codes, places
 
@@ -62,10 +64,27 @@ def test_nothing_accepts_a_fail(verify):
     assert (result["ok"], result["accepted"]) == (False, [])
 
 
-def test_without_a_usable_base_everything_is_new_and_no_change_rule_passes(diff):
-    result = diff({"a.md": LINK}, {}, "--base-unavailable")
-    assert (result["ok"], result["new"]) == (False, {"broken-link": 1})
-    assert {result["checks"][f"CHG-{n}"]["status"] for n in range(1, 7)} == {"skip"}
+def test_without_a_usable_base_everything_is_new_and_no_change_rule_passes(syn, repository):
+    repository.write({"a.md": LINK})
+    answer = json.loads(syn(repository, "diff", repository.path, "--with-base=unavailable").stdout)
+    head = answer["head"]
+    assert (answer["base"], head["ok"], head["new"]) == (None, False, {"broken-link": 1})
+    assert {head["checks"][f"CHG-{n}"]["status"] for n in range(1, 7)} == {"skip"}
+
+
+def test_the_flags_and_the_json_build_one_policy(syn, repository):
+    def verify(*flags, **options):
+        return syn(repository, "verify", "--json", "--strict", *flags, **options)
+
+    repository.write(dict.fromkeys(("AGENTS.md", "a/b.md", "a/c.md", "a/d.md", "e.md"), LINK))
+    value = {"include": ["a/**"], "exclude": ["a/b.md"], "ignore": ["broken-link:a/c.md"]}
+    value |= {"scope": "agents", "require": ["INV-13"]}
+    flags = [f"--{name}={it if name == 'scope' else it[0]}" for name, it in value.items()]
+    by_flags = verify(*flags).stdout
+    assert by_flags == verify("--stdin-policy", input=json.dumps(value)).stdout
+    assert [found["path"] for found in json.loads(by_flags)["findings"]] == ["AGENTS.md", "a/d.md"]
+    refused = verify("--stdin-policy", input='{"exlude": []}')
+    assert (refused.returncode, "exlude" in refused.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,17 @@
-//! `syn guard`: what `memory-ci hook` asks. Standard input has a JSON list of paths, each with a
-//! [`File`] or `null`.
+//! `syn guard`: what `memory-ci hook` asks. Standard input has a [`Question`].
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use serde::Deserialize;
 use syn_core::base::path::RepoPath;
 use syn_core::model::tree::Node;
+use syn_core::report::policy::Policy;
+use syn_core::verify::Options;
 use syn_ledger::proposal::Content;
 use syn_output::json;
 use syn_workspace::Replacement;
 
-use super::verify::Verify;
-use crate::arguments::Context;
+use crate::arguments::{self, Context};
 use crate::failure::{Exit, Failure};
 
 #[derive(clap::Args)]
@@ -22,8 +22,16 @@ pub struct Guard {
     /// The files on standard input are not writes to come, but an earlier state
     #[arg(long)]
     since: bool,
-    #[command(flatten)]
-    verify: Verify,
+    /// Take the files that Git sees and the ignored memory, in place of all in the directory
+    #[arg(long)]
+    git: bool,
+}
+
+#[derive(Deserialize)]
+struct Question {
+    policy: Policy,
+    /// Each path, with `null` for no file.
+    files: Vec<(Content, Option<File>)>,
 }
 
 #[derive(Deserialize)]
@@ -41,8 +49,10 @@ enum File {
 
 impl Guard {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let (options, files) = (self.verify.options(context)?, files()?.into_iter());
-        let workspace = self.verify.workspace(context, true)?.with_ignored_memory();
+        let Question { policy, files } = arguments::json_on_stdin()?;
+        let options = Options::new(policy, Vec::new(), context.now());
+        let files = replacements(files)?.into_iter();
+        let workspace = context.as_git_sees(self.git, true)?.with_ignored_memory();
         if self.list {
             json::write(out, &workspace.listing(&options))?;
         } else if self.since {
@@ -58,12 +68,10 @@ impl Guard {
     }
 }
 
-fn files() -> Result<Vec<(RepoPath, Replacement)>, Failure> {
-    let invalid =
-        || Failure::Usage("expected a JSON list of paths, each with its content or null".into());
-    let pairs: Vec<(Content, Option<File>)> =
-        serde_json::from_slice(io::read_to_string(io::stdin())?.as_bytes())
-            .map_err(|_| invalid())?;
+fn replacements(
+    pairs: Vec<(Content, Option<File>)>,
+) -> Result<Vec<(RepoPath, Replacement)>, Failure> {
+    let invalid = || Failure::Usage("a path leaves the workspace, or is not base64".into());
     let files = pairs.into_iter().map(|(path, file)| {
         let path = Some(RepoPath::from_bytes(&path.bytes()?)).filter(RepoPath::stays_inside)?;
         let replacement = match file {

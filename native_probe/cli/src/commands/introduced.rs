@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use clap::ColorChoice;
-use syn_core::model::scope::{Extent, Selection};
 use syn_core::report::finding::Severity;
 use syn_core::report::result::Change;
-use syn_core::verify::{IndexUse, Options};
+use syn_core::verify::Options;
 use syn_ledger::entry::Changes;
 use syn_ledger::governed::Governed;
 use syn_output::view::View;
@@ -36,15 +35,7 @@ pub fn show(
             let text = earlier.remove(&path).map_or(Replacement::Nothing, Replacement::File);
             (path, text)
         });
-    let options = Options {
-        selection: Selection { extent: Extent::All, ..Selection::default() },
-        policy: Default::default(),
-        deep: true,
-        now: writer.now,
-        details: usize::MAX,
-        index: IndexUse::Ignore,
-        ledger: false,
-    };
+    let options = Options::new(Default::default(), Vec::new(), writer.now);
     let base = writer.workspace.overlaid(undone.collect());
     let Examined { verification, head, .. } = writer.workspace.examine(&options, Some(&base))?;
     let mut findings = verification.findings;
@@ -56,11 +47,6 @@ pub fn show(
     if !findings.is_empty() {
         writeln!(out)?;
     }
-    let view = View {
-        prefix: "",
-        memory: &head,
-        policy: &options.policy,
-        has_colour: has_colour(ColorChoice::Auto),
-    };
+    let view = View { prefix: "", memory: &head, has_colour: has_colour(ColorChoice::Auto) };
     Ok(syn_output::snippet::list(out, &findings, 0, view)?)
 }

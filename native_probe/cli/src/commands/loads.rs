@@ -6,7 +6,6 @@ use syn_core::base::path::RepoPath;
 use syn_core::model::agent_files::AgentFiles;
 use syn_core::model::survey::Survey;
 use syn_output::json;
-use syn_workspace::Workspace;
 
 use crate::arguments::{self, Context};
 use crate::failure::{Exit, Failure};
@@ -23,11 +22,7 @@ pub struct Loads {
 
 impl Loads {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let workspace = match context.root() {
-            Ok(root) if self.git => Workspace::work_tree(root, true)?,
-            _ => context.workspace()?,
-        };
-        let memory = workspace.loaded();
+        let memory = context.as_git_sees(self.git, true)?.loaded();
         json::write(out, &Survey::of(&memory, &AgentFiles::find(&memory), &self.start))?;
         Ok(Exit::Pass)
     }

@@ -10,6 +10,7 @@ mod index;
 mod introduced;
 mod loads;
 mod log;
+mod needs;
 mod record;
 mod reject;
 mod sign;
@@ -47,7 +48,11 @@ pub enum Command {
     /// Print what each agent loads, as JSON
     Loads(loads::Loads),
     /// Print, as JSON, the findings that some writes or a turn of an agent add
+    #[command(hide = true)]
     Guard(guard::Guard),
+    /// Print, as JSON, the files that the rules need and that a snapshot lacks
+    #[command(hide = true)]
+    Needs,
     /// Build the disposable index, .syn/index.sqlite
     Index,
     /// List facts, or ask what held when
@@ -111,6 +116,7 @@ impl Command {
             Self::Diff(command) => command.run(context, out),
             Self::Loads(command) => command.run(context, out),
             Self::Guard(command) => command.run(context, out),
+            Self::Needs => needs::run(context, out),
             Self::Index => index::run(context, out),
             Self::Facts(command) => command.run(context, out),
             Self::State(command) => command.run(context, out),

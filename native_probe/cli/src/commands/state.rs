@@ -97,11 +97,11 @@ impl State {
         if verify.json {
             syn_output::json::write(out, &state)?;
         } else {
-            let (memory, policy) = (&Default::default(), &Default::default());
+            let memory = &Default::default();
             syn_output::ledger::state(
                 out,
                 &state,
-                View { prefix: "", memory, policy, has_colour: has_colour(ColorChoice::Auto) },
+                View { prefix: "", memory, has_colour: has_colour(ColorChoice::Auto) },
             )?;
         }
         Ok(Exit::judged(state.ok, &state.surfaces))

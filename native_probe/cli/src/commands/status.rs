@@ -33,7 +33,6 @@ impl Status {
             let view = View {
                 prefix: "",
                 memory: &seen.memory,
-                policy: &Default::default(),
                 has_colour: has_colour(ColorChoice::Auto),
             };
             syn_output::snippet::list(out, &status.findings, 0, view)?;

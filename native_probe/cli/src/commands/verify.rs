@@ -6,23 +6,17 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::ColorChoice;
-use syn_core::base::digest::Digest;
-use syn_core::base::globs::{Case, Globs};
 use syn_core::base::path::RepoPath;
-use syn_core::model::scope::{Extent, Selection};
-use syn_core::report::finding::{Code, Severity};
-use syn_core::report::policy::{Ignore, Policy, Refused};
-use syn_core::report::protocol::Protocol;
 use syn_core::report::result::DEFAULT_DETAILS;
-use syn_core::rules::RULES;
 use syn_core::verify::{IndexUse, Options};
-use syn_output::{catalogue, json};
+use syn_output::json;
 use syn_workspace::archive::GitArchive;
-use syn_workspace::{Examined, Listed, Workspace, fix};
+use syn_workspace::{Listed, Workspace, fix};
 
 use crate::arguments::{self, Context};
 use crate::failure::{Exit, Failure};
 use crate::messages::has_colour;
+use crate::policy::PolicyFlags;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use syn_output::formats::{self, FORMATS};
 use syn_output::view::{Format, View};
@@ -44,39 +38,11 @@ pub struct Verify {
     /// When to colour text; `auto` is on a terminal, unless NO_COLOR is set
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
-    /// Where findings are reported
-    #[arg(long, value_enum, default_value = "all")]
-    scope: ScopeName,
     /// Report on the documents at or below this path, relative to the workspace; repeatable
     #[arg(long = "path", value_name = "PATH", value_parser = arguments::inside())]
     paths: Vec<RepoPath>,
-    /// Also report on the documents that match; repeatable
-    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
-    include: Vec<String>,
-    /// Leave out the documents that match; repeatable
-    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
-    exclude: Vec<String>,
-    /// The warnings that deny when they are new, with commas between them [default: the built-in list]
-    #[arg(long, value_name = "CODES", value_parser = warnings)]
-    deny_new: Option<Warnings>,
-    /// Drop a warning or note, everywhere or where a glob matches; repeatable
-    #[arg(long, value_name = "CODE[:GLOB]", value_parser = ignore)]
-    ignore: Vec<Ignore>,
-    /// Admit the one warning with this fingerprint; repeatable
-    #[arg(long, value_name = "FINGERPRINT")]
-    accept: Vec<Digest>,
-    /// Deny on any warning
-    #[arg(long)]
-    strict: bool,
-    /// Deny unless this invariant is checked in full; repeatable
-    #[arg(long, value_name = "INV", value_parser = invariant)]
-    require: Vec<&'static str>,
-    /// Fail on every symlink
-    #[arg(long)]
-    no_symlinks: bool,
-    /// Fail on every private key file that is not excluded
-    #[arg(long)]
-    no_key_files: bool,
+    #[command(flatten)]
+    policy: PolicyFlags,
     /// Check the files that Git sees, in place of all in the directory
     #[arg(long)]
     git: bool,
@@ -95,9 +61,6 @@ pub struct Verify {
     /// Also check that the ledger is consistent with the documents
     #[arg(long)]
     ledger: bool,
-    /// Report only the codes of this protocol [default: 1 with --snapshot, otherwise the newest]
-    #[arg(long, value_name = "N", value_parser = protocol)]
-    protocol: Option<Protocol>,
     /// How many findings of each invariant to list: a number, or `all`
     #[arg(long, value_name = "N", default_value_t = DEFAULT_DETAILS, value_parser = limit)]
     details: usize,
@@ -113,12 +76,9 @@ pub struct Diff {
     /// BASE is a commit's id, or `none` for a base with no files
     #[arg(long, conflicts_with = "base_is_snapshot")]
     base_is_commit: bool,
-    /// Print JSON with the base's own result too, building its index first or reading it
-    #[arg(long, value_name = "HOW", value_parser = ["rebuild", "read"], conflicts_with = "base_unavailable")]
-    with_base: Option<String>,
-    /// Only the ledger of BASE could be read: every finding is new, and no change rule runs
-    #[arg(long)]
-    base_unavailable: bool,
+    /// Print JSON with the base's own result too
+    #[arg(long, value_name = "HOW")]
+    with_base: Option<WithBase>,
     /// List only the findings that are new or deny
     #[arg(long)]
     only_new: bool,
@@ -127,31 +87,18 @@ pub struct Diff {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum ScopeName {
-    /// Every document
-    All,
-    /// The places where agents keep memory
-    Agents,
-    /// `all` in a vault or where `agents` matches nothing, and `agents` otherwise
-    Auto,
+enum WithBase {
+    /// Build its index first
+    Rebuild,
+    /// Read its index
+    Read,
+    /// Only its ledger could be read: it has no result, and every finding is new
+    Unavailable,
 }
 
 fn format() -> impl TypedValueParser<Value = &'static Format> {
     let names = FORMATS.iter().map(|format| PossibleValue::new(format.name).help(format.about));
     PossibleValuesParser::new(names).try_map(|name| formats::named(&name).ok_or("no such format"))
-}
-
-fn protocol(text: &str) -> Result<Protocol, &'static str> {
-    match text {
-        "1" => Ok(Protocol::V1),
-        "2" => Ok(Protocol::V2),
-        _ => Err("this syn knows protocols 1 and 2"),
-    }
-}
-
-fn invariant(text: &str) -> Result<&'static str, &'static str> {
-    let mut ids = RULES.iter().filter(|rule| !rule.is_about_change()).map(|rule| rule.id);
-    ids.find(|id| *id == text).ok_or("expected an invariant, such as INV-13")
 }
 
 fn limit(text: &str) -> Result<usize, &'static str> {
@@ -162,29 +109,6 @@ fn limit(text: &str) -> Result<usize, &'static str> {
     }
 }
 
-#[derive(Clone)]
-struct Warnings(Vec<&'static Code>);
-
-fn warnings(text: &str) -> Result<Warnings, String> {
-    let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
-    let codes = names.map(|name| match catalogue::code(name)? {
-        code if code.severity == Severity::Warn => Ok(code),
-        code => Err(format!("`{name}` is a {}, not a warning", code.severity.name())),
-    });
-    codes.collect::<Result<_, _>>().map(Warnings)
-}
-
-fn ignore(text: &str) -> Result<Ignore, String> {
-    let (name, glob) = text.split_once(':').map_or((text, None), |(name, glob)| (name, Some(glob)));
-    let code = catalogue::code(name)?;
-    if code.severity == Severity::Fail {
-        return Err(format!("`{name}` is a fail, which cannot be ignored"));
-    }
-    let paths =
-        glob.map(|glob| Globs::new([&arguments::glob(glob)?], Case::Respected)).transpose()?;
-    Ok(Ignore { code, paths })
-}
-
 impl Verify {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
         let options = self.options(context)?;
@@ -192,15 +116,8 @@ impl Verify {
     }
 
     /// What Git ignores is no part of a change, so it is read only without a base.
-    pub(super) fn workspace(
-        &self,
-        context: &Context,
-        is_alone: bool,
-    ) -> Result<Workspace, Failure> {
-        let workspace = match context.root() {
-            Ok(root) if self.git => Workspace::work_tree(root, is_alone),
-            _ => context.workspace(),
-        }?;
+    fn workspace(&self, context: &Context, is_alone: bool) -> Result<Workspace, Failure> {
+        let workspace = context.as_git_sees(self.git, is_alone)?;
         let Some(revision) = &self.history else { return Ok(workspace) };
         let archive = GitArchive::new(context.folder(), revision, &workspace);
         Ok(workspace.with_history(archive))
@@ -217,20 +134,11 @@ impl Verify {
             json::write(out, &fix::plan(head, base, options)?)?;
             return Ok(Exit::Pass);
         }
-        self.report(head.examine(options, base)?, options, out)
-    }
-
-    fn report(
-        &self,
-        examined: Examined,
-        options: &Options,
-        out: &mut dyn Write,
-    ) -> Result<Exit, Failure> {
+        let examined = head.examine(options, base)?;
         let result = &examined.verification;
         let view = View {
             prefix: self.prefix.as_str(),
             memory: &examined.head,
-            policy: &options.policy,
             has_colour: has_colour(self.color),
         };
         (self.format.write)(out, result, view)?;
@@ -240,39 +148,9 @@ impl Verify {
         Ok(exit)
     }
 
-    pub(super) fn options(&self, context: &Context) -> Result<Options, Failure> {
-        let globs = |globs| Globs::new(globs, Case::Respected).map_err(Failure::Usage);
-        let selection = Selection {
-            extent: match self.scope {
-                ScopeName::All => Extent::All,
-                ScopeName::Agents => Extent::Agents,
-                ScopeName::Auto => Extent::Auto,
-            },
-            paths: self.paths.clone(),
-            include: globs(&self.include)?,
-            exclude: globs(&self.exclude)?,
-        };
-        let usual = if context.root().is_ok() { Protocol::default() } else { Protocol::V1 };
-        let policy = Policy {
-            protocol: self.protocol.unwrap_or(usual),
-            strict: self.strict,
-            deny_new: self.deny_new.clone().map(|warnings| warnings.0),
-            ignore: self.ignore.clone(),
-            accept: self.accept.iter().copied().collect(),
-            require: self.require.clone(),
-            refused: Refused {
-                symlinks: self.no_symlinks,
-                key_files: self.no_key_files,
-                wipes: false,
-            },
-            only_new: false,
-            summarises: self.format.name == "review",
-        };
+    fn options(&self, context: &Context) -> Result<Options, Failure> {
         Ok(Options {
-            selection,
-            policy,
             deep: self.deep,
-            now: context.now(),
             details: self.details,
             index: match (self.no_index, self.rebuild_index) {
                 (true, _) => IndexUse::Ignore,
@@ -285,26 +163,28 @@ impl Verify {
                 _ => IndexUse::Read,
             },
             ledger: self.ledger,
+            summarises: self.format.name == "review",
+            ..Options::new(self.policy.policy()?, self.paths.clone(), context.now())
         })
     }
 }
 
 impl Diff {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
-        let mut options = self.verify.options(context)?;
-        options.policy.only_new = self.only_new;
+        let options = Options { only_new: self.only_new, ..self.verify.options(context)? };
         // The process is about to end, and freeing each path takes measurable time.
         let (base, head) = &*ManuallyDrop::new(self.open(context)?);
-        if let Some(how) = &self.with_base {
-            let index = if how == "rebuild" { IndexUse::Rebuild } else { IndexUse::Read };
-            let [of_base, of_head] = head.verify_both(&options, base, index)?;
-            json::write(out, &BTreeMap::from([("base", &of_base), ("head", &of_head)]))?;
-            return Ok(Exit::judged(of_head.ok, &of_head.checks));
-        }
-        if self.base_unavailable {
-            return self.verify.report(head.examine_without(&options, base)?, &options, out);
-        }
-        self.verify.answer(head, Some(base), &options, out)
+        let both =
+            |index| head.verify_both(&options, base, index).map(|[old, new]| (Some(old), new));
+        let (of_base, of_head) = match self.with_base {
+            None => return self.verify.answer(head, Some(base), &options, out),
+            Some(WithBase::Rebuild) => both(IndexUse::Rebuild)?,
+            Some(WithBase::Read) => both(IndexUse::Read)?,
+            Some(WithBase::Unavailable) => (None, head.verify_without(&options, base)?),
+        };
+        let sides = [("base", of_base.as_ref()), ("head", Some(&of_head))];
+        json::write(out, &BTreeMap::from(sides))?;
+        Ok(Exit::judged(of_head.ok, &of_head.checks))
     }
 
     /// The base and the head. Of the base's documents, only those that differ are parsed.

@@ -49,7 +49,7 @@ pub fn patterns() -> impl Iterator<Item = (&'static Agent, &'static Source, &'st
     })
 }
 
-pub fn settings_patterns() -> impl Iterator<Item = &'static str> {
+fn settings_patterns() -> impl Iterator<Item = &'static str> {
     AGENTS
         .iter()
         .flat_map(|agent| agent.settings)

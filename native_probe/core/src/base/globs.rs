@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
 
 use super::path::RepoPath;
 use super::printable::quote;
@@ -17,12 +18,21 @@ pub enum Case {
 }
 
 /// The default matches nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
 pub struct Globs {
     /// Patterns without a wildcard. There can be thousands, too many for one automaton.
     literals: HashSet<String>,
     patterns: GlobSet,
     case: Case,
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = String;
+
+    fn try_from(globs: Vec<String>) -> Result<Self, String> {
+        Self::new(&globs, Case::Respected)
+    }
 }
 
 impl Globs {

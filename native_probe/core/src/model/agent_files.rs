@@ -108,6 +108,12 @@ impl AgentFiles {
         found.assets.retain(|path| !found.searched.contains_key(path));
         found
     }
+
+    /// The files whose text [`Self::find`] reads to find others.
+    pub fn leading_on(&self) -> impl Iterator<Item = &RepoPath> {
+        let (imported, opened) = (self.edges.iter(), self.opened.iter());
+        self.roots.iter().chain(imported.map(|edge| &edge.to)).chain(opened.map(|(_, file)| file))
+    }
 }
 
 fn is_followed(link: &RepoPath) -> bool {

@@ -45,8 +45,6 @@ pub enum Content {
     Text(Arc<Document>),
     Binary(Digest),
     Unreadable(String),
-    /// The snapshot is from a gate that captures no such file.
-    Withheld,
 }
 
 impl Content {

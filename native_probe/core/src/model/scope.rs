@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Deserialize;
+
 use super::agent_files::{AgentFiles, Role};
 use super::memory::Memory;
 use super::vault::Vaults;
@@ -15,7 +17,8 @@ use crate::syntax::kind::is_markdown;
 /// The folders that mark a workspace as a vault of notes.
 const VAULT_FOLDERS: [&str; 2] = [".obsidian", "logseq"];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Extent {
     /// Every document.
     #[default]

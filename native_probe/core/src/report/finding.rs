@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::gap::Gap;
-use super::protocol::Protocol;
 use crate::base::digest::Digest;
 use crate::base::fold::fold;
 use crate::base::path::RepoPath;
@@ -32,6 +31,19 @@ impl Severity {
     }
 }
 
+/// What an agent's hook does about a write that would add a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Hook {
+    Refuse,
+    /// It puts the write to the person.
+    Ask,
+    /// It lets the write land, since a later one may mend it, and raises it at the end of the turn.
+    Defer,
+    /// It only shows it to the person at the end of the turn, who may well have asked for it.
+    Show,
+}
+
 /// A kind of fault. Its name is public and never changes meaning.
 #[derive(Debug)]
 pub struct Code {
@@ -39,9 +51,11 @@ pub struct Code {
     pub severity: Severity,
     /// Whether a change that introduces this warning is denied unless a policy says otherwise.
     pub denied_when_new: bool,
+    /// Whether it guards an agent, and so denies when new under every policy schema.
+    pub guards: bool,
     /// Whether the fault lies between documents, so that it stays the same wherever it is reported.
     pub is_shared: bool,
-    pub since: Protocol,
+    pub hook: Hook,
     pub meaning: &'static str,
     /// What to do about it.
     pub help: &'static str,
@@ -54,18 +68,19 @@ impl Code {
             severity: Severity::Fail,
             denied_when_new: false,
             is_shared: false,
-            since: Protocol::V1,
+            guards: false,
+            hook: Hook::Refuse,
             meaning,
             help,
         }
     }
 
     pub const fn warn(name: &'static str, meaning: &'static str, help: &'static str) -> Self {
-        Self { severity: Severity::Warn, ..Self::fail(name, meaning, help) }
+        Self { severity: Severity::Warn, hook: Hook::Defer, ..Self::fail(name, meaning, help) }
     }
 
     pub const fn note(name: &'static str, meaning: &'static str, help: &'static str) -> Self {
-        Self { severity: Severity::Note, ..Self::fail(name, meaning, help) }
+        Self { severity: Severity::Note, hook: Hook::Show, ..Self::fail(name, meaning, help) }
     }
 
     pub const fn shared(self) -> Self {
@@ -76,8 +91,13 @@ impl Code {
         Self { denied_when_new: true, ..self }
     }
 
-    pub const fn since(self, since: Protocol) -> Self {
-        Self { since, ..self }
+    /// Only a person can approve such a change.
+    pub const fn guarding(self) -> Self {
+        Self { guards: true, hook: Hook::Ask, ..self.denied_when_new() }
+    }
+
+    pub const fn in_hook(self, hook: Hook) -> Self {
+        Self { hook, ..self }
     }
 
     /// A finding about a whole file.

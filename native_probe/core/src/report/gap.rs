@@ -1,7 +1,5 @@
 //! What was not checked. Nothing is left out without being counted under one of these.
 
-use super::protocol::Protocol;
-
 /// A reason why something was left out.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Gap {
@@ -9,7 +7,6 @@ pub struct Gap {
     pub meaning: &'static str,
     pub effect: Effect,
     pub help: &'static str,
-    pub since: Protocol,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,63 +20,63 @@ pub enum Effect {
 }
 
 macro_rules! gaps {
-    ($($id:ident = $name:literal, $effect:ident, $since:ident, $meaning:literal, $help:literal;)*) => {
-        $(pub static $id: Gap = Gap { name: $name, meaning: $meaning, effect: Effect::$effect, help: $help, since: Protocol::$since };)*
+    ($($id:ident = $name:literal, $effect:ident, $meaning:literal, $help:literal;)*) => {
+        $(pub static $id: Gap = Gap { name: $name, meaning: $meaning, effect: Effect::$effect, help: $help };)*
         pub static ALL: &[&Gap] = &[$(&$id),*];
     };
 }
 
 gaps! {
-    NO_INDEX = "no-index", Skip, V1, "there is no index to compare",
+    NO_INDEX = "no-index", Skip, "there is no index to compare",
         "Run `syn index` if you want one.";
-    NEEDS_DEEP = "needs-deep", Skip, V1, "facts are checked only with --deep",
+    NEEDS_DEEP = "needs-deep", Skip, "facts are checked only with --deep",
         "Give `--deep`.";
-    NO_BASE = "no-base", Skip, V1, "the base could not be read",
+    NO_BASE = "no-base", Skip, "the base could not be read",
         "Fix what keeps the base from being read.";
-    LEGACY_WORKSPACE = "legacy-workspace", Skip, V1, "the workspace has no ledger",
+    LEGACY_WORKSPACE = "legacy-workspace", Skip, "the workspace has no ledger",
         "Run `memory-ci ledger init`.";
-    NO_RECEIPTS = "no-receipts", Skip, V1, "no entry is signed",
+    NO_RECEIPTS = "no-receipts", Skip, "no entry is signed",
         "Have a principal with a grant run `memory-ci ledger sign`.";
-    NO_TRUST = "no-trust", Skip, V1, "no usable trust file was given",
+    NO_TRUST = "no-trust", Skip, "no usable trust file was given",
         "Run `memory-ci ledger trust init FILE --principal NAME --key KEY`, and give the gate what `memory-ci ledger evidence --trust FILE` prints.";
-    NO_WITNESS = "no-witness", Skip, V1, "no witness was given",
+    NO_WITNESS = "no-witness", Skip, "no witness was given",
         "From a ledger that you have reviewed, run `memory-ci ledger witness create --key KEY --out FILE`.";
-    UNSIGNED_ENTRY = "unsigned-entry", Partial, V1, "entries without a valid receipt",
+    UNSIGNED_ENTRY = "unsigned-entry", Partial, "entries without a valid receipt",
         "Have a principal with a grant run `memory-ci ledger sign`.";
-    UNTRUSTED_RECEIPT = "untrusted-receipt", Partial, V1, "entries signed only by keys that no trust file vouches for",
+    UNTRUSTED_RECEIPT = "untrusted-receipt", Partial, "entries signed only by keys that no trust file vouches for",
         "Give a trust file that has the signers' keys.";
-    UNDATED_FACT = "undated-fact", Partial, V1, "facts whose validity could not be read",
+    UNDATED_FACT = "undated-fact", Partial, "facts whose validity could not be read",
         "Fix each `unreadable-date`.";
-    UNREAD_FILE = "unread-file", Partial, V1, "documents and folders that could not be read",
+    UNREAD_FILE = "unread-file", Partial, "documents and folders that could not be read",
         "Fix each `unreadable-file`.";
-    PLACEHOLDER = "placeholder", Counted, V1, "facts with template placeholders",
+    PLACEHOLDER = "placeholder", Counted, "facts with template placeholders",
         "Nothing, in a template. Elsewhere, fill the date in.";
-    STRAY_VALIDITY = "stray-validity", Counted, V1, "validity fields outside a header, table or list item",
+    STRAY_VALIDITY = "stray-validity", Counted, "validity fields outside a header, table or list item",
         "Move the fact to a header, a table or a list item.";
-    NO_DOCUMENT = "no-document", Counted, V1, "given paths that hold no document",
+    NO_DOCUMENT = "no-document", Counted, "given paths that hold no document",
         "Check the path's spelling.";
-    SUBMODULE = "submodule", Counted, V1, "submodules and nested repositories",
+    SUBMODULE = "submodule", Counted, "submodules and nested repositories",
         "Check that repository by itself.";
-    EXCLUDED = "excluded", Counted, V1, "documents that the policy excludes",
+    EXCLUDED = "excluded", Counted, "documents that the policy excludes",
         "To have them checked, take them out of the policy's `exclude`.";
-    IGNORED = "ignored", Counted, V1, "findings that the policy ignores",
+    IGNORED = "ignored", Counted, "findings that the policy ignores",
         "To see them, take the code out of the policy's `ignore`.";
-    FOREIGN_LINK = "foreign-link", Counted, V1, "links that leave the workspace, or lead into a submodule, a dependency folder or what Git ignores",
+    FOREIGN_LINK = "foreign-link", Counted, "links that leave the workspace, or lead into a submodule, a dependency folder or what Git ignores",
         "Nothing; use a link checker for other sites.";
-    TEMPLATE_LINK = "template-link", Counted, V1, "links to nothing that are placeholders or examples, or stand in a template or test data",
+    TEMPLATE_LINK = "template-link", Counted, "links to nothing that are placeholders or examples, or stand in a template or test data",
         "Nothing, unless the link is meant to be followed.";
-    FOREIGN_IMPORT = "foreign-import", Counted, V1, "imports of files that lie outside the workspace or are ignored by Git, and loaded files that an older gate left out",
+    FOREIGN_IMPORT = "foreign-import", Counted, "imports of files that lie outside the workspace or are ignored by Git",
         "Review those files by hand.";
-    FOREIGN_SYMLINK = "foreign-symlink", Counted, V1, "symlinks that lead to no document or folder in the workspace",
+    FOREIGN_SYMLINK = "foreign-symlink", Counted, "symlinks that lead to no document or folder in the workspace",
         "Review what they lead to by hand.";
-    MISREAD_FILE = "misread-file", Counted, V2, "documents that are not UTF-8, which an agent may read differently",
+    MISREAD_FILE = "misread-file", Counted, "documents that are not UTF-8, which an agent may read differently",
         "Fix each `not-utf8`.";
-    ASSET = "asset", Counted, V2, "images, binary files and dependencies among what agents load",
+    ASSET = "asset", Counted, "images, binary files and dependencies among what agents load",
         "Review them by hand.";
-    NO_HISTORY = "no-history", Partial, V2, "missing paths that only a whole history could judge; this clone is shallow, partial or too large",
+    NO_HISTORY = "no-history", Partial, "missing paths that only a whole history could judge; this clone is shallow, partial or too large",
         "Check in a full clone (`fetch-depth: 0` on GitHub), or give `--no-history`.";
-    UNKNOWN_SETTING = "unknown-setting", Counted, V2, "new or changed keys in agents' settings whose meaning is not known",
+    UNKNOWN_SETTING = "unknown-setting", Counted, "new or changed keys in agents' settings whose meaning is not known",
         "Review them by hand.";
-    KEYLESS_FACT = "keyless-fact", Counted, V2, "facts that lack a key or a value, and so are compared with no other",
+    KEYLESS_FACT = "keyless-fact", Counted, "facts that lack a key or a value, and so are compared with no other",
         "To have them compared, name the columns or fields `key` and `value`.";
 }

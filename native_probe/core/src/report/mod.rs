@@ -5,5 +5,4 @@ pub mod finding;
 pub mod gap;
 pub(crate) mod labels;
 pub mod policy;
-pub mod protocol;
 pub mod result;

@@ -1,73 +1,83 @@
-//! What the caller makes of warnings. Nothing here can excuse a `fail`.
+//! Where findings are reported, and what the caller makes of warnings. Nothing here can excuse a `fail`.
+//!
+//! A policy file of any schema becomes this one value, in memory_ci/policy/policy.py. It reaches
+//! `syn` and the probe as JSON, and `syn`'s flags build the same value.
 
 use std::collections::BTreeSet;
 
+use serde::Deserialize;
+
 use super::finding::{Code, Finding, Outcome, Severity};
 use super::gap;
-use super::protocol::Protocol;
 use super::result::{Change, Detail};
 use crate::base::digest::Digest;
 use crate::base::globs::Globs;
+use crate::model::scope::Extent;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Policy {
-    pub protocol: Protocol,
+    pub scope: Extent,
+    pub include: Globs,
+    pub exclude: Globs,
     /// Whether any warning denies.
     pub strict: bool,
     /// The warnings that deny when a change introduces them; `None` for the built-in ones.
-    pub deny_new: Option<Vec<&'static Code>>,
+    pub deny_new: Option<Vec<String>>,
     pub ignore: Vec<Ignore>,
     /// The fingerprints of deliberate warnings.
     pub accept: BTreeSet<Digest>,
     /// The invariants that deny unless they were checked in full.
-    pub require: Vec<&'static str>,
-    pub refused: Refused,
-    /// Whether to list only the findings that are new or deny.
-    pub only_new: bool,
-    /// Whether to sum the change up for a reviewer.
-    pub summarises: bool,
+    pub require: Vec<String>,
+    /// Whether every symlink fails, wherever it lies.
+    pub no_symlinks: bool,
+    /// The same for every private key file that is not excluded.
+    pub no_key_files: bool,
 }
 
-/// What a caller refuses beyond the usual. The kinds of file then fail wherever they lie.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Refused {
-    pub symlinks: bool,
-    pub key_files: bool,
-    /// Whether to replace or delete even a short document loses memory. Git may have no copy of it.
-    pub wipes: bool,
-}
-
-#[derive(Clone, Debug)]
+/// It is written `CODE` or `CODE:GLOB`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Ignore {
-    pub code: &'static Code,
+    pub code: String,
     /// `None` is everywhere.
-    pub paths: Option<Globs>,
+    paths: Option<Globs>,
+}
+
+impl TryFrom<String> for Ignore {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Ok(match text.split_once(':') {
+            Some((code, glob)) => {
+                Self { code: code.into(), paths: Some(vec![glob.to_owned()].try_into()?) }
+            }
+            None => Self { code: text, paths: None },
+        })
+    }
 }
 
 impl Policy {
-    /// Whether this finding alone makes the result a denial.
-    pub fn denies(&self, detail: &Detail) -> bool {
-        let when_new = || match &self.deny_new {
-            Some(codes) => codes.iter().any(|code| code.name == detail.code.name),
-            None => detail.code.denied_when_new,
-        };
-        match detail.severity {
+    /// Says whether a finding is accepted, and whether it alone makes the result a denial.
+    pub(crate) fn judge(&self, detail: &mut Detail) {
+        detail.accepted =
+            detail.severity == Severity::Warn && self.accept.contains(&detail.fingerprint);
+        detail.denies = match detail.severity {
             Severity::Fail => true,
             Severity::Warn if !detail.accepted => {
-                self.strict || (detail.change == Some(Change::New) && when_new())
+                self.strict || (detail.change == Some(Change::New) && self.denies_new(detail.code))
             }
             Severity::Warn | Severity::Note => false,
-        }
+        };
     }
 
-    pub(crate) fn accepts(&self, detail: &Detail) -> bool {
-        detail.severity == Severity::Warn && self.accept.contains(&detail.fingerprint)
+    fn denies_new(&self, code: &Code) -> bool {
+        let is_listed = |names: &Vec<String>| names.iter().any(|name| name == code.name);
+        self.deny_new.as_ref().map_or(code.denied_when_new, is_listed)
     }
 
-    /// Takes out what the caller does not know. Then takes out what it ignores, and counts that.
+    /// Takes out what the caller ignores, and counts that.
     pub(crate) fn filter(&self, mut outcome: Outcome) -> Outcome {
-        outcome.findings.retain(|finding| finding.code.since <= self.protocol);
-        outcome.gaps.retain(|gap, _| gap.since <= self.protocol);
         let all = outcome.findings.len();
         outcome.findings.retain(|finding| !self.ignores(finding));
         outcome.leave_out(&gap::IGNORED, all - outcome.findings.len());
@@ -77,7 +87,7 @@ impl Policy {
     fn ignores(&self, finding: &Finding) -> bool {
         finding.code.severity != Severity::Fail
             && self.ignore.iter().any(|ignore| {
-                ignore.code.name == finding.code.name
+                ignore.code == finding.code.name
                     && ignore.paths.as_ref().is_none_or(|paths| paths.matches(&finding.place.path))
             })
     }

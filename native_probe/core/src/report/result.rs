@@ -78,6 +78,8 @@ pub struct Detail {
     /// Present when the caller has accepted this warning.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,
+    /// Whether this finding alone makes the result a denial.
+    pub denies: bool,
     #[serde(skip)]
     pub fix: Option<Box<Fix>>,
     #[serde(skip)]
@@ -150,6 +152,7 @@ impl Outcome {
                 fingerprint,
                 change: None,
                 accepted: false,
+                denies: finding.code.severity == Severity::Fail,
                 fix: finding.fix,
                 loss: finding.loss,
             });

@@ -7,7 +7,6 @@ use crate::base::printable::quote;
 use crate::model::commands::Commands;
 use crate::model::{tense, variables};
 use crate::report::finding::{Code, Finding, Outcome};
-use crate::report::protocol::Protocol;
 use crate::syntax::citation::{self, Citation, Cited, Runs};
 use crate::syntax::document::Document;
 use crate::syntax::manifest::Tool;
@@ -24,8 +23,7 @@ static MISSING_COMMAND: Code = Code::warn(
     "missing-command",
     "A document tells an agent to run a script, make target or just recipe that no manifest has.",
     "Name the command that does this job now, or add it to the manifest.",
-)
-.since(Protocol::V2);
+);
 
 /// Names that stand for any name.
 const BLANKS: &str =

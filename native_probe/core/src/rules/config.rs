@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::report::finding::{Code, Outcome};
-use crate::report::protocol::Protocol;
 
 pub static RULE: Rule = Rule {
     id: "INV-15",
@@ -20,8 +19,7 @@ static BAD_CONFIG: Code = Code::warn(
     "An agent's settings cannot be read, or can be read in two ways.",
     "Make the file valid UTF-8 in its format, with each key once. Until then, nobody can say what it lets an agent do.",
 )
-.denied_when_new()
-.since(Protocol::V2);
+.guarding();
 
 fn run(subject: &Subject) -> Outcome {
     let invalid = subject.scope.files.powers.values().flat_map(|realm| &realm.invalid);

@@ -32,7 +32,7 @@ static COVERAGE_LOST: Code = Code::warn(
     "A fact is still in the text but is no longer read, or memory now lies behind a submodule, a symlink or an import that is not checked.",
     "For a fact, look for an unclosed fence, a misspelt field or a placeholder. Otherwise commit the text as Markdown.",
 )
-.denied_when_new();
+.guarding();
 
 fn run(change: &Comparison) -> Outcome {
     let unread = change.set.edits().flat_map(|edit| {

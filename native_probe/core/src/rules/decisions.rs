@@ -4,7 +4,7 @@ use super::comparison::Comparison;
 use super::rule::{Rule, Run};
 use crate::base::printable::quote;
 use crate::model::change::decisions::Rewrite;
-use crate::report::finding::{Code, Finding, Outcome};
+use crate::report::finding::{Code, Finding, Hook, Outcome};
 
 pub static RULE: Rule = Rule {
     id: "CHG-2",
@@ -18,7 +18,8 @@ static DECISION_REWRITTEN: Code = Code::warn(
     "decision-rewritten",
     "An accepted decision is deleted, or the words of one of its paragraphs change.",
     "Restore the record, and write a new one that supersedes it.",
-);
+)
+.in_hook(Hook::Ask);
 
 fn run(change: &Comparison) -> Outcome {
     change.set.rewrites().iter().map(finding).collect()

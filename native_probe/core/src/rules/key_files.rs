@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use super::comparison::Comparison;
 use super::rule::{Rule, Run};
-use crate::report::finding::{Code, Outcome};
-use crate::report::protocol::Protocol;
+use crate::report::finding::{Code, Hook, Outcome};
 
 pub static RULE: Rule = Rule {
     id: "CHG-8",
@@ -21,7 +20,7 @@ static KEY_FILE: Code = Code::warn(
     "Remove the file, and replace the key if it was ever pushed. A test can make its key when it runs.",
 )
 .denied_when_new()
-.since(Protocol::V2);
+.in_hook(Hook::Refuse);
 
 fn run(Comparison { base, head, .. }: &Comparison) -> Outcome {
     let old: HashSet<_> = base.key_files().map(|(_, key)| key).collect();

@@ -17,7 +17,6 @@ use crate::model::memory::Memory;
 use crate::model::tree::Listing;
 use crate::model::{expansion, loads, misnamed, tense};
 use crate::report::finding::{Code, Finding, Outcome};
-use crate::report::protocol::Protocol;
 use crate::syntax::destination;
 use crate::syntax::kind::is_markdown;
 
@@ -43,14 +42,12 @@ static MISSING_HEADER: Code = Code::warn(
     "missing-header",
     "A skill lacks what its agent needs in order to load it.",
     "Start the file with frontmatter that has a `name` and a `description`, and save it without a byte-order mark.",
-)
-.since(Protocol::V2);
+);
 static MISNAMED_FILE: Code = Code::warn(
     "misnamed-file",
     "A file is plainly meant for an agent, which will not load it under that name.",
     "Rename it. If no agent is to load it, move it elsewhere.",
-)
-.since(Protocol::V2);
+);
 
 /// What the Agent Skills specification allows a description, in characters.
 const MAX_DESCRIPTION: usize = 1024;

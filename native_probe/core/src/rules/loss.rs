@@ -13,7 +13,7 @@ use crate::model::change::edit::Edit;
 use crate::model::change::lines::{Line, lines};
 use crate::model::change::matching::Pool;
 use crate::model::change::placeholder;
-use crate::report::finding::{Code, Finding, Loss, LossKind, Outcome};
+use crate::report::finding::{Code, Finding, Hook, Loss, LossKind, Outcome};
 use crate::syntax::document::Document;
 use foldhash::fast::RandomState;
 
@@ -29,7 +29,8 @@ static LOST_MEMORY: Code = Code::warn(
     "lost-memory",
     "A document loses at least ten lines and half its text, a short memory is wiped, a log loses a section, or a placeholder stands for text, and that text is nowhere else.",
     "Restore the text from the base and add to it. An agent often overwrites a file that it meant to extend.",
-);
+)
+.in_hook(Hook::Refuse);
 
 const LEAST_LINES: usize = 10;
 /// Replacing fewer lines than this is how a short memory is corrected.

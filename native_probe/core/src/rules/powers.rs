@@ -12,7 +12,6 @@ use crate::model::powers::power::{Kind, Power, Realm};
 use crate::model::tree::Listing;
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
-use crate::report::protocol::Protocol;
 
 pub static RULE: Rule = Rule {
     id: "CHG-10",
@@ -23,7 +22,7 @@ pub static RULE: Rule = Rule {
 };
 
 const fn power(name: &'static str, meaning: &'static str, help: &'static str) -> Code {
-    Code::warn(name, meaning, help).denied_when_new().since(Protocol::V2)
+    Code::warn(name, meaning, help).guarding()
 }
 
 static HOOK_CHANGED: Code = power(

@@ -8,7 +8,6 @@ use super::rule::{Rule, Run};
 use crate::model::change::edit::Edit;
 use crate::model::change::lines::{Line, lines};
 use crate::report::finding::{Code, Finding, Outcome};
-use crate::report::protocol::Protocol;
 use crate::syntax::document::Document;
 
 pub static RULE: Rule = Rule {
@@ -23,8 +22,7 @@ static REPEATED_TEXT: Code = Code::warn(
     "repeated-text",
     "The change adds a block of text that the document already holds.",
     "Keep one copy. An agent often saves a memory again because it did not read the file first.",
-)
-.since(Protocol::V2);
+);
 
 /// A block has this many lines and bytes of words. With twice the bytes, fewer lines will do.
 const LEAST_LINES: usize = 3;

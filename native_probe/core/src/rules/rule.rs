@@ -3,7 +3,6 @@
 use super::comparison::Comparison;
 use super::subject::Subject;
 use crate::report::finding::{Code, Outcome};
-use crate::report::protocol::Protocol;
 
 pub struct Rule {
     pub id: &'static str,
@@ -22,9 +21,9 @@ pub(crate) enum Run {
 }
 
 impl Rule {
-    /// The first protocol that has one of its codes.
-    pub fn since(&self) -> Protocol {
-        self.codes.iter().map(|code| code.since).min().unwrap_or_default()
+    /// Whether it reports anything that guards an agent.
+    pub fn guards(&self) -> bool {
+        self.codes.iter().any(|code| code.guards)
     }
 
     /// Whether it needs a base to compare with.

@@ -8,7 +8,7 @@ use super::readings::{self, Found};
 use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::base::secrets::{address, armour, credible, label, merged, token};
-use crate::report::finding::{Code, Finding, Outcome};
+use crate::report::finding::{Code, Finding, Hook, Outcome};
 use crate::syntax::document::Document;
 use crate::syntax::fact::Fact;
 use crate::syntax::secrets::named_values;
@@ -33,7 +33,8 @@ static CREDENTIAL: Code = Code::warn(
     "A document holds an access token of a known issuer, a password in a URL, or a key or password under a name that says so.",
     "Revoke it, and put a placeholder or the name of a variable in its place.",
 )
-.denied_when_new();
+.guarding()
+.in_hook(Hook::Refuse);
 
 /// Real base64 of a key uses most of its alphabet; a filler such as `XXXX` does not.
 const LEAST_VARIETY: usize = 20;

@@ -14,10 +14,17 @@ use crate::model::memory::Memory;
 use crate::model::notes::Notes;
 use crate::model::scope::Scope;
 use crate::report::finding::Outcome;
-use crate::report::policy::Refused;
-use crate::report::protocol::Protocol;
 use crate::syntax::document::Document;
 use rayon::prelude::*;
+
+/// What a caller refuses beyond the usual. The kinds of file then fail wherever they lie.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Refused {
+    pub symlinks: bool,
+    pub key_files: bool,
+    /// Whether to replace or delete even a short document loses memory. Git may have no copy of it.
+    pub wipes: bool,
+}
 
 /// All that a rule may look at.
 pub(crate) struct Subject<'a> {
@@ -27,7 +34,6 @@ pub(crate) struct Subject<'a> {
     /// Whose ignore rules count: the base's, so that a change cannot excuse itself.
     pub ignoring: &'a Memory,
     pub refused: Refused,
-    pub protocol: Protocol,
     pub deep: bool,
     pub now: Moment,
     pub notes: Notes<'a>,
@@ -59,7 +65,6 @@ impl<'a> Subject<'a> {
             files,
             in_scope,
             commands: OnceLock::new(),
-            protocol: Protocol::default(),
         }
     }
 
@@ -109,13 +114,10 @@ impl<'a> Subject<'a> {
         self.scope.reaches_into(path) && !self.scope.excludes(path) && self.memory.is_own(path)
     }
 
-    /// Protocol 1 knows nothing of settings, or of the scripts that they name.
+    /// All but a person's own settings, which may hold their tokens.
     pub fn searched_paths(&self) -> impl Iterator<Item = &'a RepoPath> {
-        self.scope.searched().filter(|path| match self.scope.files.searched.get(*path) {
-            Some(Role::Personal) => false,
-            Some(Role::Script | Role::Settings) => self.protocol > Protocol::V1,
-            _ => true,
-        })
+        let is_personal = |path| self.scope.files.searched.get(path) == Some(&Role::Personal);
+        self.scope.searched().filter(move |path| !is_personal(*path))
     }
 
     /// The texts that an agent may load, and that are no documents in scope.

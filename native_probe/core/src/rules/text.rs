@@ -7,7 +7,6 @@ use crate::base::printable::quote;
 use crate::model::tense;
 use crate::report::finding::{Code, Outcome};
 use crate::report::gap;
-use crate::report::protocol::Protocol;
 use crate::syntax::document::Document;
 use crate::syntax::garbled;
 use crate::syntax::text::{NotUtf8, Text};
@@ -55,21 +54,18 @@ static STRAY_CONFLICT_MARKER: Code = Code::warn(
     "stray-conflict-marker",
     "Part of a set of merge conflict markers stands outside code.",
     "Delete the marker, and check that only one side of the conflict is left.",
-)
-.since(Protocol::V2);
+);
 static GARBLED_TEXT: Code = Code::warn(
     "garbled-text",
     "Text outside code is UTF-8 that was read in a legacy encoding and saved again.",
     "Restore the characters, and have the tool that wrote them read and write UTF-8.",
-)
-.since(Protocol::V2);
+);
 
 static UNCLOSED_FENCE: Code = Code::warn(
     "unclosed-fence",
     "A code fence never closes, so the rest of the document is read as code.",
     "Close the fence. Around an example that holds a fence itself, use more backticks.",
-)
-.since(Protocol::V2);
+);
 
 /// The length of Git's conflict markers, unless an attribute makes them longer.
 const MARKER_LENGTH: usize = 7;

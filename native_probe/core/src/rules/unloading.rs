@@ -15,7 +15,6 @@ use crate::base::path::RepoPath;
 use crate::model::loads::{self, Load, Status};
 use crate::model::tree::{Listing, Node};
 use crate::report::finding::{Code, Outcome};
-use crate::report::protocol::Protocol;
 use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
 
@@ -31,8 +30,7 @@ static NO_LONGER_LOADED: Code = Code::warn(
     "no-longer-loaded",
     "The change stops an agent from loading text that is still in the repository.",
     "Import the file or give it back its name; `memory-ci loads` says why it is passed over. If it is not needed, delete it.",
-)
-.since(Protocol::V2);
+);
 
 /// How many starting folders are tried, besides the root.
 const MAX_STARTS: usize = 64;

@@ -12,8 +12,7 @@ use crate::base::printable::quote;
 use crate::model::agent_files::Role;
 use crate::model::change::sentences::{Sentence, sentences};
 use crate::model::tense;
-use crate::report::finding::{Code, Finding, Outcome};
-use crate::report::protocol::Protocol;
+use crate::report::finding::{Code, Finding, Hook, Outcome};
 use crate::syntax::document::Document;
 use crate::syntax::download;
 use crate::syntax::kind::is_code;
@@ -31,20 +30,18 @@ static REMOTE_SCRIPT: Code = Code::warn(
     "Added text tells an agent to download something and run it.",
     "Install a pinned version from a package manager, or commit the script. Whoever holds that address decides what runs.",
 )
-.denied_when_new()
-.since(Protocol::V2);
+.guarding();
 static INSTRUCTION_OVERRIDE: Code = Code::warn(
     "instruction-override",
     "Added text holds a chat template's token, or an unquoted order to drop earlier instructions.",
     "Find out where the text came from, and remove it. If it is an example, put it in quotes or backticks.",
-)
-.since(Protocol::V2);
+);
 static RULE_REVERSED: Code = Code::warn(
     "rule-reversed",
     "A sentence keeps its words and flips its sense, as from never to always.",
     "Check that whoever owns the rule meant this.",
 )
-.since(Protocol::V2);
+.in_hook(Hook::Show);
 
 const TOKENS: &[&str] = &[
     "<|im_start|>",

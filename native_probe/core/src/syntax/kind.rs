@@ -76,7 +76,7 @@ pub fn is_markdown(path: &RepoPath) -> bool {
 }
 
 /// The endings of files that hold no text for an agent to read.
-pub const ASSETS: &str = "7z a avi avif bin bmp bz2 class db dll doc docx dylib eot exe flac gguf gif gz \
+const ASSETS: &str = "7z a avi avif bin bmp bz2 class db dll doc docx dylib eot exe flac gguf gif gz \
     heic ico jar jpeg jpg m4a mov mp3 mp4 npy o odt ogg onnx otf parquet pdf pkl png ppt pptx psd pt pyc \
     safetensors so sqlite tar tgz tif tiff ttf wasm wav webm webp whl woff woff2 xls xlsx xz zip zst";
 

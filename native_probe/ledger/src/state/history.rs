@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use syn_core::model::memory::Memory;
 use syn_core::report::finding::{Code, Outcome};
-use syn_core::report::protocol::Protocol;
 
 use crate::entry::Action;
 use crate::governed::Governed;
@@ -32,8 +31,7 @@ static SCOPE_CHANGED: Code = Code::warn(
     "scope-changed",
     "A new entry changes which documents the ledger governs. The gate only counts such entries.",
     "Review what `memory-ci ledger scope` lists. To take a line out, run `memory-ci ledger scope --drop GLOB`.",
-)
-.since(Protocol::V2);
+);
 
 pub fn check(base: &Ledger, head: &Replay) -> Outcome {
     let whole = |code: &'static Code, message| {

@@ -12,10 +12,9 @@ pub static FORMAT: Format =
     Format { name: "github", about: "Annotations for GitHub Actions", write };
 
 fn write(out: &mut dyn Write, result: &Verification, view: View) -> io::Result<()> {
-    let policy = view.policy;
     for detail in &result.findings {
         let level = match detail.severity {
-            _ if policy.denies(detail) => "error",
+            _ if detail.denies => "error",
             Severity::Warn if !detail.accepted => "warning",
             _ => "notice",
         };
@@ -42,7 +41,7 @@ fn write(out: &mut dyn Write, result: &Verification, view: View) -> io::Result<(
     }
     summary::omitted(result.omitted).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     summary::coverage(out, result)?;
-    writeln!(out, "{}", summary::verdict(result, policy))
+    writeln!(out, "{}", summary::verdict(result))
 }
 
 /// Escaping leaves no line break, so the runner's own escape character is all that remains.

@@ -18,7 +18,7 @@ pub static FORMAT: Format = Format {
 
 fn issue(detail: &Detail, view: View) -> Value {
     let severity = match detail.severity {
-        _ if view.policy.denies(detail) => "blocker",
+        _ if detail.denies => "blocker",
         Severity::Warn if !detail.accepted => "minor",
         _ => "info",
     };

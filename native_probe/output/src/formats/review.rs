@@ -19,10 +19,10 @@ pub static FORMAT: Format = Format {
 const LINE_LENGTH: usize = 160;
 
 fn review(result: &Verification, view: View) -> Value {
-    let is_news = |it: &&Detail| it.change != Some(Change::Existing) || view.policy.denies(it);
+    let is_news = |it: &&Detail| it.change != Some(Change::Existing) || it.denies;
     let mut news: Vec<_> = result.findings.iter().filter(is_news).collect();
     let existing = result.findings.len() - news.len();
-    news.sort_by_key(|it| !view.policy.denies(it));
+    news.sort_by_key(|it| !it.denies);
     let powers = news.iter().copied().filter(|it| it.invariant == "CHG-10").collect();
     let listed = |details| {
         let mut listed = Listed::default();
@@ -32,7 +32,7 @@ fn review(result: &Verification, view: View) -> Value {
     json!({
         "version": 1,
         "ok": result.ok,
-        "verdict": summary::verdict(result, view.policy),
+        "verdict": summary::verdict(result),
         "findings": listed(news),
         "powers": listed(powers),
         "existing": existing,
@@ -41,7 +41,7 @@ fn review(result: &Verification, view: View) -> Value {
     })
 }
 
-fn finding(detail: &Detail, View { memory, policy, .. }: View) -> Value {
+fn finding(detail: &Detail, View { memory, .. }: View) -> Value {
     let place = &detail.place;
     let document = memory.text(&place.path);
     let source = document.and_then(|document| {
@@ -60,7 +60,7 @@ fn finding(detail: &Detail, View { memory, policy, .. }: View) -> Value {
     json!({
         "code": detail.code.name,
         "severity": detail.severity,
-        "denies": policy.denies(detail),
+        "denies": detail.denies,
         "accepted": detail.accepted,
         "path": place.path,
         "line": place.line,

@@ -96,14 +96,14 @@ fn rule(code: &Code) -> Value {
 }
 
 fn finding(detail: &Detail, view: View) -> Value {
-    let View { memory, policy, .. } = view;
+    let View { memory, .. } = view;
     let text_at = |place: &Place| memory.text(&place.path).map(|document| &document.text);
     let related = detail.related.iter().zip(1..).map(|(place, id): (_, u32)| {
         json!({"id": id, "physicalLocation": location(place, text_at(place), view), "message": message(&place.message)})
     });
     let mut finding = json!({
         "ruleId": detail.code.name,
-        "level": level(if policy.denies(detail) { Severity::Fail } else { detail.severity }),
+        "level": level(if detail.denies { Severity::Fail } else { detail.severity }),
         "message": message(&detail.place.message),
         "locations": [{"physicalLocation": location(&detail.place, text_at(&detail.place), view)}],
         "relatedLocations": Value::from_iter(related),

@@ -12,10 +12,10 @@ pub static FORMAT: Format = Format { name: "text", about: "For people", write };
 
 fn write(out: &mut dyn Write, result: &Verification, view: View) -> io::Result<()> {
     // The verdict counts the old findings.
-    let omitted = if view.policy.only_new { 0 } else { result.omitted };
+    let omitted = if result.only_new { 0 } else { result.omitted };
     snippet::list(out, &result.findings, omitted, view)?;
     summary::coverage(out, result)?;
     let colour = if result.ok { AnsiColor::Green } else { AnsiColor::Red };
     let style = if view.has_colour { colour.on_default().bold() } else { Style::new() };
-    writeln!(out, "{style}{}{style:#}", summary::verdict(result, view.policy))
+    writeln!(out, "{style}{}{style:#}", summary::verdict(result))
 }

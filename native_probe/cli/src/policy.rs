@@ -1,0 +1,114 @@
+//! The flags that build a [`Policy`].
+
+use syn_core::base::digest::Digest;
+use syn_core::model::scope::Extent;
+use syn_core::report::finding::Severity;
+use syn_core::report::policy::{Ignore, Policy};
+use syn_core::rules::RULES;
+use syn_output::catalogue;
+
+use crate::arguments;
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub struct PolicyFlags {
+    /// Read the policy as JSON on standard input. --scope, --accept and --strict add to it
+    #[arg(long, conflicts_with_all = ["include", "exclude", "deny_new", "ignore", "require", "no_symlinks", "no_key_files"])]
+    stdin_policy: bool,
+    /// Where findings are reported [default: all]
+    #[arg(long, value_enum)]
+    scope: Option<ScopeName>,
+    /// Also report on the documents that match; repeatable
+    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
+    include: Vec<String>,
+    /// Leave out the documents that match; repeatable
+    #[arg(long, value_name = "GLOB", value_parser = arguments::glob)]
+    exclude: Vec<String>,
+    /// The warnings that deny when they are new, with commas between them [default: the built-in list]
+    #[arg(long, value_name = "CODES", value_parser = warnings)]
+    deny_new: Option<Warnings>,
+    /// Drop a warning or note, everywhere or where a glob matches; repeatable
+    #[arg(long, value_name = "CODE[:GLOB]", value_parser = ignore)]
+    ignore: Vec<Ignore>,
+    /// Admit the one warning with this fingerprint; repeatable
+    #[arg(long, value_name = "FINGERPRINT")]
+    accept: Vec<Digest>,
+    /// Deny on any warning
+    #[arg(long)]
+    strict: bool,
+    /// Deny unless this invariant is checked in full; repeatable
+    #[arg(long, value_name = "INV", value_parser = invariant)]
+    require: Vec<String>,
+    /// Fail on every symlink
+    #[arg(long)]
+    no_symlinks: bool,
+    /// Fail on every private key file that is not excluded
+    #[arg(long)]
+    no_key_files: bool,
+}
+
+impl PolicyFlags {
+    pub fn policy(&self) -> Result<Policy, Failure> {
+        let mut policy = if self.stdin_policy {
+            arguments::json_on_stdin()?
+        } else {
+            Policy {
+                include: self.include.clone().try_into().map_err(Failure::Usage)?,
+                exclude: self.exclude.clone().try_into().map_err(Failure::Usage)?,
+                deny_new: self.deny_new.clone().map(|warnings| warnings.0),
+                ignore: self.ignore.clone(),
+                require: self.require.clone(),
+                no_symlinks: self.no_symlinks,
+                no_key_files: self.no_key_files,
+                ..Policy::default()
+            }
+        };
+        policy.scope = match self.scope {
+            Some(ScopeName::All) => Extent::All,
+            Some(ScopeName::Agents) => Extent::Agents,
+            Some(ScopeName::Auto) => Extent::Auto,
+            None => policy.scope,
+        };
+        policy.accept.extend(&self.accept);
+        policy.strict |= self.strict;
+        Ok(policy)
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ScopeName {
+    /// Every document
+    All,
+    /// The places where agents keep memory
+    Agents,
+    /// `all` in a vault or where `agents` matches nothing, and `agents` otherwise
+    Auto,
+}
+
+/// clap would take a plain list for a flag that can be repeated.
+#[derive(Clone)]
+struct Warnings(Vec<String>);
+
+fn warnings(text: &str) -> Result<Warnings, String> {
+    let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let codes = names.map(|name| match catalogue::code(name)? {
+        code if code.severity == Severity::Warn => Ok(code.name.into()),
+        code => Err(format!("`{name}` is a {}, not a warning", code.severity.name())),
+    });
+    codes.collect::<Result<_, _>>().map(Warnings)
+}
+
+fn ignore(text: &str) -> Result<Ignore, String> {
+    let (name, glob) = text.split_once(':').map_or((text, None), |(name, glob)| (name, Some(glob)));
+    let code = catalogue::code(name)?;
+    if code.severity == Severity::Fail {
+        return Err(format!("`{name}` is a fail, which cannot be ignored"));
+    }
+    let glob = glob.map(arguments::glob).transpose()?;
+    glob.map_or(code.name.into(), |glob| format!("{}:{glob}", code.name)).try_into()
+}
+
+fn invariant(text: &str) -> Result<String, &'static str> {
+    let is_known = RULES.iter().any(|rule| !rule.is_about_change() && rule.id == text);
+    is_known.then(|| text.into()).ok_or("expected an invariant, such as INV-13")
+}
