@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 from memory_ci import GITLAB_FILE, POLICY_FILE, WORKFLOW_FILE
 from memory_ci.local import native, owners, policies, sparse, worktree
 from memory_ci.local.merge_base import Comparison
+from memory_ci.local.writes import Write, WriteError, write_all
 from memory_ci.policy.policy import Policy
 from memory_ci.system import shapes
 from memory_ci.system.arguments import Parser
 from memory_ci.system.errors import CommandError, UsageError
 from memory_ci.system.files import explain, follows_link_in
 from memory_ci.system.text import printable
-from memory_ci.system.writes import Write, WriteError, write_all
 
 _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _PIN = re.compile(rb"""(?m)^([ \t]*(?:policy-sha256|POLICY_SHA256):[ \t]*["']?)[0-9a-fA-F]{64}""")

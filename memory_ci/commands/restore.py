@@ -13,11 +13,11 @@ from pathlib import Path
 from memory_ci.commands.hook import journal, place, store, versions
 from memory_ci.commands.hook.place import Workspace
 from memory_ci.local import worktree
+from memory_ci.local.writes import Write, WriteError, write_all
 from memory_ci.system.arguments import Parser
 from memory_ci.system.errors import CommandError, UsageError
 from memory_ci.system.files import explain
 from memory_ci.system.text import printable, redacted
-from memory_ci.system.writes import Write, WriteError, write_all
 
 _JSON_VERSION = 1
 _MAX_ROWS = 50

@@ -6,6 +6,7 @@ merge_base  the commits that are compared
 policies    reads and writes a policy file
 scratch     a private temporary folder
 sparse      reads what a sparse checkout leaves out
+writes      writes several files, all or none; `staging` clears what a killed run left
 fixes       writes or shows the safe fixes
 jsonc       reads and edits JSON with comments
 owners      reads CODEOWNERS

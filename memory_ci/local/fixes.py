@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from memory_ci.local import sparse
+from memory_ci.local.writes import Write, WriteError, write_all
 from memory_ci.system.errors import CommandError, ExitCode
 from memory_ci.system.text import printable
-from memory_ci.system.writes import Write, WriteError, write_all
 
 Plan = dict[str, Any]
 

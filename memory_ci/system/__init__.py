@@ -3,8 +3,7 @@
 arguments, text          the command line, and what is safe to print
 redaction, tokens        withholding secrets, and the generated patterns that mark them
 errors, reasons          exit codes, and the gate's reasons to deny
-files, walk, writes      reading, listing, and all-or-nothing writing
-staging                  the folders of a write, and what a killed one left in them
+files, walk              reading and listing
 git, child, interrupts   other programs, and signals
 shapes                   strict JSON
 progress                 a status line on a terminal

@@ -4,8 +4,8 @@ import os
 import re
 from itertools import filterfalse
 
+from memory_ci.local import staging
 from memory_ci.policy.registry import MARKDOWN_SUFFIXES
-from memory_ci.system import staging
 
 from . import disk, findings, layout, manifest
 from .agents import AGENTS

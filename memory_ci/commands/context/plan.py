@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memory_ci.system import writes
+from memory_ci.local import writes
 from memory_ci.system.errors import CommandError, ExitCode
 from memory_ci.system.files import explain
 

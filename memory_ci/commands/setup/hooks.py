@@ -6,11 +6,11 @@ import shutil
 from pathlib import Path
 
 from memory_ci.commands.hook.agents import AGENTS, Agent
+from memory_ci.local.writes import Write, WriteError, write_all
 from memory_ci.system import git
 from memory_ci.system.errors import CommandError, ExitCode, UsageError
 from memory_ci.system.files import explain, read_regular
 from memory_ci.system.text import printable
-from memory_ci.system.writes import Write, WriteError, write_all
 
 from . import handlers, obstacles
 

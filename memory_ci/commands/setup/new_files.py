@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from memory_ci.local.writes import Write, WriteError, write_all
 from memory_ci.system.errors import CommandError, UsageError
 from memory_ci.system.files import explain, follows_link_in, read_regular
-from memory_ci.system.writes import Write, WriteError, write_all
 
 
 def missing(root: Path, wanted: Mapping[str, bytes]) -> dict[str, bytes]:

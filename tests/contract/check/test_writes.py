@@ -10,15 +10,15 @@ import sys
 
 import pytest
 
-from memory_ci.system import staging
-from memory_ci.system.writes import Write, WriteError, write_all
+from memory_ci.local import staging
+from memory_ci.local.writes import Write, WriteError, write_all
 
 OLD, NEW = b"The old text, which is the longer one.\n", b"The new text.\n"
 # Stops itself with a signal just before the given call, among those that change the disk.
 DOOMED = f"""
 import itertools, os, sys
 from pathlib import Path
-from memory_ci.system.writes import Write, write_all
+from memory_ci.local.writes import Write, write_all
 
 calls = itertools.count(1)
 def doom(real):

@@ -14,8 +14,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from . import interrupts
-from .text import printable
+from memory_ci.system import interrupts
+from memory_ci.system.text import printable
 
 PREFIX = ".memory-ci-staged-"
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW

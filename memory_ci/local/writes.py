@@ -13,7 +13,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from . import interrupts, staging
+from memory_ci.system import interrupts
+
+from . import staging
 
 _DIVERGES = (
     "it has a hard link that should get a different text, so make one of them a symlink or a copy"
