@@ -10,7 +10,7 @@ import pytest
 TRUSTED_PACKAGES = {"gate", "policy", "snapshot", "system"}
 TRUSTED_LIBRARY = """
     _thread argparse base64 bisect codecs collections contextlib dataclasses datetime difflib enum
-    errno functools gc hashlib html itertools json os pathlib pickle posixpath re selectors
+    errno functools gc hashlib json os pathlib pickle re selectors
     shlex shutil signal sqlite3 stat subprocess sys tempfile time types typing unicodedata
 """
 CORE_LAYERS = ["base", "agents", "syntax", "model", "report", "rules", "verify"]
