@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURE = ROOT / "tests/fixtures/format-1"
 STEP = re.compile(r"^- (Given|Bad|Good), `(.+)`:\n  (`{3,})\w+\n((?s:.*?))^  \3\n", re.MULTILINE)
 HEADER = "---\nallowed-tools: Bash(a *)\nhooks:\n  Stop:\n  - command: a\n---\n!`tools/fmt.sh`\n"
+SCRIPT = 'f() { a; }\nif [ -f "$A" ]; then B=$(c) d 2>&1 | e; fi\ncat <<E | sh\n${F:-g}\nE\n'
 
 
 def read(path: Path) -> str:
@@ -89,6 +90,7 @@ def main(folder: Path) -> None:
             'notify = ["a"]\n[mcp_servers.b]\ncommand = "tools/fmt.sh"',
             HEADER,
         ],
+        "shell": [*re.findall(r"`([^`\n]+ [^`\n]+)`", "\n".join(documents())), SCRIPT],
         "trust": map(read, FIXTURE.glob("*.json")),
     }
     for target, inputs in seeds.items():

@@ -11,7 +11,7 @@ use crate::model::tree::Target;
 use crate::report::finding::{Code, Outcome};
 use crate::syntax::document::Document;
 use crate::syntax::markdown::html;
-use crate::syntax::shell;
+use crate::syntax::shell::{self, Script};
 use crate::syntax::text::Span;
 
 pub static RULE: Rule = Rule {
@@ -148,11 +148,22 @@ fn pipes<'a>(_: &Memory, document: &'a Document) -> Vec<Item<'a>> {
     };
     let is_piped = |text: &str| {
         // A table's own bars are no pipes, and a pipe in one of its cells is escaped.
-        let pipe = if text.trim_start().starts_with('|') { "\\|" } else { "|" };
-        text.split(pipe).skip(1).any(runs_input)
-            || ["<(curl", "<(wget", "-c \"$(curl", "-c \"$(wget"]
-                .iter()
-                .any(|form| text.contains(form))
+        let is_row = text.trim_start().starts_with('|');
+        let pieces =
+            text.split("\\|").map(|piece| piece.replace('|', if is_row { ";" } else { "|" }));
+        let code = Vec::from_iter(pieces).join("|");
+        let pipelines = Script::split(&code).pipelines;
+        pipelines.iter().flat_map(|it| it.commands.iter().skip(1)).any(|it| runs_input(it.text))
     };
-    items(document, document.text.as_str().split('\n').filter(|text| is_piped(text)))
+    let is_substituted = |text: &str| {
+        ["<(curl", "<(wget", "-c \"$(curl", "-c \"$(wget"].iter().any(|form| text.contains(form))
+    };
+    items(
+        document,
+        document
+            .text
+            .as_str()
+            .split('\n')
+            .filter(|text| (text.contains('|') && is_piped(text)) || is_substituted(text)),
+    )
 }

@@ -6,7 +6,8 @@
 //! | [`text`], [`garbled`] | Decode bytes, locate lines and spans, and find text that was decoded wrongly before |
 //! | [`document`], [`markdown`] | Parse Markdown |
 //! | [`field`], [`fact`], [`record`] | Read dated facts, and the status of a decision |
-//! | [`destination`], [`citation`], [`shell`] | Read what a document points to |
+//! | [`destination`], [`citation`] | Read what a document points to |
+//! | [`shell`], [`download`] | Parse shell code, and find downloads that are run |
 //! | [`key`], [`secrets`] | Recognise a private key file, and what a document must not show |
 //! | [`manifest`] | Reads what a Makefile or a package.json can run |
 

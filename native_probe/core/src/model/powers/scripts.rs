@@ -1,12 +1,14 @@
 //! The files in the workspace that a command names. Nothing is expanded or run.
+//!
+//! Every word counts, however it is quoted, unless the parser shows that its statement only reads.
+//! The files are a part of a finding's fingerprint, so a change to what counts changes those.
 
 use std::collections::BTreeSet;
 
 use crate::base::path::{RepoPath, joined};
 use crate::model::tree::{Listing, Target, Tree};
-use crate::syntax::download::is_interpreter;
 use crate::syntax::kind::is_asset;
-use crate::syntax::shell;
+use crate::syntax::shell::{self, Command, Pipeline, Redirect, Script, is_interpreter};
 
 /// How many different words of one command are looked up, and from how many folders that it names.
 const MAX_WORDS: usize = 1024;
@@ -16,11 +18,15 @@ const READERS: &str = "cat cut echo git grep head jq ls sort tail test true uniq
 
 /// `settings` is the file that holds the command, and `texts` are the command and its arguments.
 pub(super) fn named(tree: &Tree, settings: &RepoPath, texts: &[&str]) -> BTreeSet<RepoPath> {
-    let commands =
-        texts.iter().flat_map(|text| text.split("&&").flat_map(|part| part.split([';', '\n'])));
     let (mut words, mut programs) = (BTreeSet::new(), BTreeSet::new());
+    let scripts: Vec<_> = texts.iter().map(|text| Script::parse(text)).collect();
+    let parsed = scripts.iter().filter(|script| script.is_parsed).flat_map(Script::commands);
+    for command in parsed.filter(|command| !is_reader(command)) {
+        words.extend(command.words.iter().map(|word| relative(&word.value)));
+        programs.extend(command.program().and_then(|it| it.rsplit('/').next()).map(String::from));
+    }
     let is_break = |c: char| c.is_whitespace() || "&|<()`=,".contains(c);
-    for command in commands.filter(|command| !only_reads(command)) {
+    for command in texts.iter().zip(&scripts).flat_map(|(text, script)| may_run(text, script)) {
         // A quoted word may be one path with spaces in it, or a whole script for another shell.
         words.extend(
             shell::words(command)
@@ -76,33 +82,54 @@ pub(super) fn named(tree: &Tree, settings: &RepoPath, texts: &[&str]) -> BTreeSe
         .collect()
 }
 
-/// Whether every stage of a pipeline is such a program, and nothing is substituted or written.
-fn only_reads(pipeline: &str) -> bool {
-    let is_reader = |stage: &str| {
-        stage
-            .split_whitespace()
-            .next()
-            .is_none_or(|program| READERS.split(' ').any(|it| it == program))
+/// The statements that may do more than show a file. In code that does not parse, any may.
+fn may_run<'a>(text: &'a str, script: &Script) -> impl Iterator<Item = &'a str> {
+    // What is shown inside one of these may be run by another part of it.
+    let passes_on =
+        |pipeline: &&Pipeline| !matches!(&pipeline.commands[..], [only] if is_quiet(only));
+    let wholes: Vec<_> =
+        script.all_pipelines().filter(passes_on).map(|it| script.span_of(it.text.trim())).collect();
+    shell::statements(text).filter(move |statement| {
+        let own = script.span_of(statement.trim());
+        let is_part = wholes.iter().any(|whole| {
+            let overlaps = whole.start < own.end && own.start < whole.end;
+            overlaps && (whole.start < own.start || own.end < whole.end)
+        });
+        !script.is_parsed || is_part || !only_reads(statement)
+    })
+}
+
+fn only_reads(statement: &str) -> bool {
+    // The last statement of a subshell ends in its bracket.
+    let code = statement.trim_end_matches([')', ' ']);
+    let script = Script::parse(code);
+    let Some(last) = script.pipelines.last().filter(|_| script.is_parsed) else { return false };
+    // The statement may be cut from a quotation, so that its comments and double quotes are none.
+    let has_operator =
+        |text: &str| text.split('\'').step_by(2).any(|it| it.contains(['(', '&', '>', '|', '`']));
+    !has_operator(&code[script.span_of(last.text).end..])
+        && script.commands().all(|command| {
+            is_reader(command)
+                && is_quiet(command)
+                && command.assignments.is_empty()
+                && command.words.iter().all(|word| word.value != "-c" && !has_operator(word.text))
+        })
+}
+
+fn is_reader(command: &Command) -> bool {
+    READERS.split(' ').any(|reader| command.program() == Some(reader))
+}
+
+/// Whether nothing is substituted into it, and it writes no file.
+fn is_quiet(command: &Command) -> bool {
+    let is_harmless = |redirect: &Redirect| {
+        let target = redirect.target.as_ref().map(|word| &*word.value);
+        matches!(
+            (redirect.operator, target),
+            ("<" | "<<<", _) | ("2>", Some("/dev/null")) | ("2>&", Some("1"))
+        )
     };
-    // Nothing between single quotes means anything to the shell.
-    let (mut quote, mut is_escaped) = (None, false);
-    let mut unquoted = pipeline.to_owned();
-    unquoted.retain(|c| {
-        let was_inert = quote == Some('\'');
-        match (quote, c) {
-            _ if is_escaped => {}
-            (None, '\'' | '"') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            _ => {}
-        }
-        is_escaped = c == '\\' && !is_escaped && !was_inert;
-        !was_inert
-    });
-    let quiet = unquoted.replace("2>/dev/null", "").replace("2>&1", "");
-    quote.is_none()
-        && quiet.split('|').all(is_reader)
-        && !quiet.contains(['`', '>', '(', '&'])
-        && !quiet.contains(" -c ")
+    command.nested.is_empty() && command.redirects.iter().all(is_harmless)
 }
 
 /// A path without the variable or substitution that it starts with, and with forward slashes.
@@ -146,10 +173,22 @@ mod tests {
             "cat tools/a.sh | 'sh'",
             r"C:\work\shop\tools\a.sh",
             "node --require=./tools/a.sh",
+            "cat tools/a.sh |\nsh",
+            "cat tools/a.sh \\\n| sh",
+            "{ true; cat tools/a.sh; } | sh",
+            "(true; cat tools/a.sh; true) > b; sh b",
+            "eval $(true; cat tools/a.sh; true)",
+            "f() { true; cat tools/a.sh; }; f | sh",
+            "cat tools/a.sh; (",
+            r#"bash -c 'sh -s ";#" < tools/a.sh'"#,
         ] {
             assert_eq!(found(command), ["tools/a.sh".into()], "{command}");
         }
         assert_eq!(found(r#"sh "my tools/b.sh""#), ["my tools/b.sh".into()]);
+        assert_eq!(found(r#"true|"my tools/b.sh""#), ["my tools/b.sh".into()]);
+        assert_eq!(found("date; [ -f tools/a.sh ] && cat tools/a.sh || true"), []);
+        assert_eq!(found("(date && cat tools/a.sh)"), []);
+        assert_eq!(found("bash -c 'date; cat tools/a.sh; date'"), []);
         assert_eq!(found("cat tools/a.sh 2>/dev/null | head -5"), []);
         assert_eq!(found(r#"cat tools/a.sh | jq '.a | "\(.b)"'"#), []);
     }

@@ -150,6 +150,23 @@ mod tests {
     }
 
     #[test]
+    fn only_what_a_shell_would_run_is_a_command() {
+        for (code, expected) in [
+            ("if make a; then (cd b && make c); fi", &["a", "b/c"][..]),
+            ("git commit -m 'a; make b' && make c", &["c"]),
+            ("make a && git commit -m 'b; make c", &["a"]),
+            ("make a < b 2>&1 | tee c", &["a"]),
+            ("make a -> builds b", &["a"]),
+            ("just <recipe> a b", &["<recipe>"]),
+            ("make a && \\", &["a"]),
+            ("echo $(cd a; pwd) && make b", &["b"]),
+        ] {
+            let commands = cited(&format!("`{code}`"), |cited| matches!(cited, Cited::Command(_)));
+            assert_eq!(commands, expected, "{code}");
+        }
+    }
+
+    #[test]
     fn a_path_ends_before_its_line_or_wildcard() {
         let source = "`a/b.py:12`, `c/d.py::test`, `e/**/*.rs` and/or plain/prose.py.\n\n[f/g.md](f/g.md) https://h.org/i.md @j/k.md\n";
         let paths = cited(source, |cited| matches!(cited, Cited::Path(_)));

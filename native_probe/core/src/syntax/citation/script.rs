@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use super::cited::{Citation, Cited, Command, Form, Runs};
 use crate::base::path::joined;
 use crate::syntax::manifest::Tool;
-use crate::syntax::shell;
+use crate::syntax::shell::{self, Pipeline, Script, Word};
 
+const PROGRAMS: &[&str] = &["make", "gmake", "just", "npm", "pnpm", "yarn", "bun"];
 /// Flags whose value is the folder to run in, a package, or something else.
 const FOLDER: &[&str] = &["-C", "--cwd", "--dir", "--directory", "--prefix"];
 const PACKAGE: &[&str] = &["-F", "-w", "--filter", "--workspace"];
@@ -62,30 +63,64 @@ impl Shell {
         citations: &mut Vec<Citation<'a>>,
     ) {
         let code = code.split(" #").next().unwrap_or(code);
-        for command in code.split(['&', '|', ';']).filter(|_| !code.starts_with('#')) {
-            let words: Vec<Cow<str>> = shell::words(command.trim_start().trim_start_matches('('))
-                .skip_while(|word| matches!(&**word, "$" | ">" | "sudo") || word.contains('='))
-                .collect();
-            if let Some(invocation) = Invocation::read(&words) {
-                citations.extend(invocation.cited(self, line, is_shell));
-            }
-            let paths = command.split(|c: char| c.is_whitespace() || "=\"'()<>,".contains(c));
-            for name in paths.map(path).filter(|name| name.contains(char::is_alphanumeric)) {
-                citations.push(Citation {
-                    cited: Cited::Path(form),
-                    name,
-                    within: self.folder.clone(),
-                    line,
-                });
-            }
-            if let [program, to, ..] = &words[..]
-                && program == "cd"
-            {
-                let climbed = joined(&self.folder, to).filter(|_| to.starts_with(".."));
-                *self = Self { folder: climbed.unwrap_or(to.to_string()), is_certain: true };
+        if code.starts_with('#') {
+            return;
+        }
+        let mut read = 0;
+        if code.contains("cd") || PROGRAMS.iter().any(|program| code.contains(program)) {
+            let script = Script::parse_example(code);
+            for command in simple_commands(&script.pipelines) {
+                let (span, words) = (script.span_of(command.text), own_words(&script, command));
+                // In code that does not parse, what follows a quote may be text and no command.
+                if (script.is_parsed || !code[..span.start].contains(['"', '\'']))
+                    && let Some(invocation) = Invocation::read(&words)
+                {
+                    citations.extend(invocation.cited(self, line, is_shell));
+                }
+                if let [program, to, ..] = &words[..]
+                    && program.value == "cd"
+                    && let Some(before) = code.get(read..span.end)
+                {
+                    citations.extend(self.paths(before, line, form));
+                    let to = &to.value;
+                    let climbed = joined(&self.folder, to).filter(|_| to.starts_with(".."));
+                    *self = Self { folder: climbed.unwrap_or(to.to_string()), is_certain: true };
+                    read = span.end;
+                }
             }
         }
+        citations.extend(self.paths(&code[read..], line, form));
     }
+
+    /// A path may stand anywhere, even inside a quotation or in code of another language.
+    fn paths<'a>(
+        &self,
+        code: &'a str,
+        line: u32,
+        form: Form,
+    ) -> impl Iterator<Item = Citation<'a>> {
+        let words = code.split(|c: char| c.is_whitespace() || "&|;=\"'()<>,".contains(c));
+        let names = words.map(path).filter(|name| name.contains(char::is_alphanumeric));
+        let cited = Cited::Path(form);
+        names.map(move |name| Citation { cited, name, within: self.folder.clone(), line })
+    }
+}
+
+/// In order, and without those of substitutions, whose `cd` holds only there.
+fn simple_commands<'s, 'a>(pipelines: &'s [Pipeline<'a>]) -> Vec<&'s shell::Command<'a>> {
+    let commands = pipelines.iter().flat_map(|pipeline| &pipeline.commands);
+    commands
+        .flat_map(|it| if it.body.is_empty() { vec![it] } else { simple_commands(&it.body) })
+        .collect()
+}
+
+/// From the program up to a redirection, since the `>` may be an arrow that starts a description.
+fn own_words<'s, 'a>(script: &Script, command: &'s shell::Command<'a>) -> Vec<&'s Word<'a>> {
+    let end = command.redirects.first().map(|first| script.span_of(first.operator).start);
+    let is_prefix =
+        |word: &&Word| matches!(&*word.value, "$" | ">" | "sudo") || word.value.contains('=');
+    let words = command.words.iter().skip_while(is_prefix);
+    words.take_while(|word| end.is_none_or(|end| script.span_of(word.text).start < end)).collect()
 }
 
 /// A word without the line, symbol, fragment or wildcard that follows its path.
@@ -107,15 +142,12 @@ struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    fn read(words: &[Cow<'a, str>]) -> Option<Self> {
-        let mut words = words.iter().map(|word| match *word {
+    fn read(words: &[&Word<'a>]) -> Option<Self> {
+        let mut words = words.iter().map(|word| match word.value {
             Cow::Borrowed(word) => word,
             Cow::Owned(_) => "?=",
         });
-        let is_known = |program: &&str| {
-            matches!(*program, "make" | "gmake" | "just" | "npm" | "pnpm" | "yarn" | "bun")
-        };
-        let program = words.next().filter(is_known)?;
+        let program = words.next().filter(|program| PROGRAMS.contains(program))?;
         let mut found =
             Self { program, operands: Vec::new(), folder: None, runs: None, is_optional: false };
         while let Some(word) = words

@@ -1,0 +1,198 @@
+//! From tree-sitter's syntax tree to pipelines.
+
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+use super::{Command, Pipeline, Redirect, Word, span_in, words};
+
+/// Longer code is not parsed, since some code takes time by the square of its length.
+pub const MAX_BYTES: usize = 1 << 14;
+/// Nor is code with a deeper syntax tree, which is read by recursion. Each `&&` is a level.
+pub const MAX_DEPTH: usize = 100;
+
+/// `mask` may replace bytes before the parser sees them. Texts are still slices of `source`.
+pub(super) fn parse(source: &str, mask: fn(&mut [u8])) -> Option<Vec<Pipeline<'_>>> {
+    if source.len() > MAX_BYTES {
+        return None;
+    }
+    // The grammar's C code passes characters to `isdigit` and `iswalpha`. Beyond ASCII, the first
+    // reads out of bounds and the second depends on the locale. To a shell they are all letters.
+    let plain = |byte: u8| match byte {
+        b'\r' => b' ',
+        b'\t' | b'\n' | b' '..=b'~' => byte,
+        _ => b'_',
+    };
+    let mut code: Vec<u8> = source.bytes().map(plain).collect();
+    mask(&mut code);
+    let tree = tree(&code)?;
+    let is_whole = !tree.root_node().has_error() && is_shallow(tree.root_node(), MAX_DEPTH);
+    is_whole.then(|| Reader { source }.within(tree.root_node()))
+}
+
+/// Gives up at an error, because recovering from errors is what takes the parser longest.
+fn tree(code: &[u8]) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    let mut stop = |state: &ParseState| {
+        if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut stop);
+    parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options))
+}
+
+fn is_shallow(node: Node, depth: usize) -> bool {
+    depth > 0 && children(node).into_iter().all(|child| is_shallow(child, depth - 1))
+}
+
+fn children(node: Node) -> Vec<Node> {
+    node.children(&mut node.walk()).collect()
+}
+
+struct Reader<'a> {
+    source: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    /// The pipelines that are children of `node`.
+    fn within(&self, node: Node) -> Vec<Pipeline<'a>> {
+        let mut found = Vec::new();
+        self.sequence(node, &mut found);
+        found
+    }
+
+    /// The grammar reads `a && b 2>&1 | c` as `(a && b) 2>&1 | c`, and a shell does not. So the
+    /// tree is flattened, and a pipe or a redirection applies to the last command before it.
+    fn sequence(&self, node: Node, found: &mut Vec<Pipeline<'a>>) {
+        let mut is_piped = false;
+        for child in children(node) {
+            let start = found.len();
+            match child.kind() {
+                "|" | "|&" => is_piped = true,
+                _ => self.statement(child, found),
+            }
+            if is_piped && (1..found.len()).contains(&start) {
+                let (next, last) = (found.remove(start), &mut found[start - 1]);
+                last.text = self.covering(last.text, next.text);
+                last.commands.extend(next.commands);
+                is_piped = false;
+            }
+        }
+    }
+
+    fn statement(&self, node: Node, found: &mut Vec<Pipeline<'a>>) {
+        let mut command = Command { text: self.text(node), ..Command::default() };
+        match node.kind() {
+            "list" | "pipeline" | "redirected_statement" | "negated_command" => {
+                return self.sequence(node, found);
+            }
+            "file_redirect" | "herestring_redirect" | "heredoc_redirect" => {
+                return self.redirect_last(node, found);
+            }
+            "command"
+            | "declaration_command"
+            | "unset_command"
+            | "test_command"
+            | "variable_assignments" => {
+                children(node).into_iter().for_each(|child| self.part(child, &mut command));
+            }
+            "variable_assignment" => self.part(node, &mut command),
+            "function_definition" => command.nested = self.within(node),
+            "compound_statement"
+            | "subshell"
+            | "if_statement"
+            | "elif_clause"
+            | "else_clause"
+            | "case_statement"
+            | "case_item"
+            | "for_statement"
+            | "c_style_for_statement"
+            | "while_statement"
+            | "do_group" => command.body = self.within(node),
+            // This is a keyword, a comment, or a word such as the list of a `for`.
+            _ => {
+                self.substitutions(node, &mut command.nested);
+                if command.nested.is_empty() {
+                    return;
+                }
+            }
+        }
+        found.push(Pipeline { text: command.text, commands: vec![command] });
+    }
+
+    fn part(&self, node: Node, command: &mut Command<'a>) {
+        match node.kind() {
+            "comment" => return,
+            "file_redirect" | "herestring_redirect" => return self.redirect(node, command),
+            "unary_expression" | "binary_expression" => {
+                return children(node).into_iter().for_each(|child| self.part(child, command));
+            }
+            "variable_assignment" if command.words.is_empty() => {
+                command.assignments.push(self.word(node));
+            }
+            _ => command.words.push(self.word(node)),
+        }
+        self.substitutions(node, &mut command.nested);
+    }
+
+    fn redirect_last(&self, node: Node, found: &mut Vec<Pipeline<'a>>) {
+        let text = self.text(node);
+        // A redirection may stand alone.
+        if found.is_empty() || node.prev_sibling().is_none() {
+            found.push(Pipeline { text, commands: vec![Command { text, ..Command::default() }] });
+        }
+        if let Some(last) = found.last_mut()
+            && let Some(command) = last.commands.last_mut()
+        {
+            last.text = self.covering(last.text, text);
+            command.text = self.covering(command.text, text);
+            self.redirect(node, command);
+        }
+        // The rest of a here-document's first line is among its children.
+        if node.kind() == "heredoc_redirect" {
+            self.sequence(node, found);
+        }
+    }
+
+    fn redirect(&self, node: Node, command: &mut Command<'a>) {
+        let parts = children(node);
+        let Some(at) = parts.iter().position(|part| !part.is_named()) else { return };
+        let target = parts.get(at + 1);
+        command.redirects.push(Redirect {
+            operator: self.covering(self.text(parts[0]), self.text(parts[at])),
+            target: target.map(|&target| self.word(target)),
+        });
+        if let Some(&target) = target.filter(|_| node.kind() != "heredoc_redirect") {
+            self.substitutions(target, &mut command.nested);
+            // The grammar counts the arguments that follow a redirection as a part of it.
+            parts[at + 2..].iter().for_each(|&part| self.part(part, command));
+        }
+    }
+
+    fn substitutions(&self, node: Node, found: &mut Vec<Pipeline<'a>>) {
+        match node.kind() {
+            "command_substitution" | "process_substitution" => found.extend(self.within(node)),
+            _ => children(node).into_iter().for_each(|child| self.substitutions(child, found)),
+        }
+    }
+
+    /// A word with a space outside its quotes, as in `$(a b)`, stays as it is written.
+    fn word(&self, node: Node) -> Word<'a> {
+        let text = self.text(node);
+        let mut values = words(text);
+        let value = values.next().filter(|_| values.next().is_none());
+        Word { text, value: value.unwrap_or(Cow::Borrowed(text)) }
+    }
+
+    fn text(&self, node: Node) -> &'a str {
+        let inside = |at: &usize| self.source.is_char_boundary(*at);
+        let start = (0..=node.start_byte()).rfind(inside).unwrap_or(0);
+        &self.source[start..(start..=node.end_byte()).rfind(inside).unwrap_or(start)]
+    }
+
+    fn covering(&self, first: &str, second: &str) -> &'a str {
+        let (first, second) = (span_in(self.source, first), span_in(self.source, second));
+        &self.source[first.start.min(second.start)..first.end.max(second.end)]
+    }
+}
