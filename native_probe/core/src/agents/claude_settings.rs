@@ -1,13 +1,21 @@
 //! Claude Code's settings, plugins and headers.
 
+use super::phrase::Phrase::{Does, May};
+use super::scale::Scale;
 use super::settings::Meaning::{self, Allow, Command, Deny, Environment, Inert, Level, Only};
 use super::settings::{
     ALLOW, ASKS_LESS, DENY, ENDPOINT, FOLDERS, Format, HOOK_FILE, Keys, LESS_CONFINED,
     MARKETPLACES, PLUGINS, Settings, VARIABLES, guard, on,
 };
 
-const MODE: Meaning =
-    Level("-=default=manual=plan=dontAsk acceptEdits auto bypassPermissions", ASKS_LESS);
+const MODE: Meaning = Level(
+    Scale::usually(&["default", "manual", "plan", "dontAsk"]).wider(&[
+        "acceptEdits",
+        "auto",
+        "bypassPermissions",
+    ]),
+    ASKS_LESS,
+);
 
 pub const SETTINGS: &[Settings] = &[
     Settings::new(
@@ -34,7 +42,7 @@ const PLUGIN: Keys = &[
 ];
 
 const HEADER: Keys = &[
-    ("allowed-tools", Allow("may use {} without asking, once this is called")),
+    ("allowed-tools", Allow(May("use {} without asking, once this is called"))),
     ("hooks", Meaning::Hooks),
     ("mcpServers", Meaning::Servers),
     ("permissionMode", MODE),
@@ -57,41 +65,50 @@ const KEYS: Keys = &[
     ),
     ("permissions.allow allowedTools autoMode.allow", ALLOW),
     ("permissions.deny autoMode.hard_deny autoMode.soft_deny", DENY),
-    ("permissions.ask", Meaning::Ask),
+    ("permissions.ask", Meaning::Ask("permissions.deny")),
     ("permissions.defaultMode", MODE),
     ("permissions.additionalDirectories", FOLDERS),
     (
         "permissions.disableBypassPermissionsMode permissions.disableAutoMode disableAutoMode",
-        guard("may be told to stop asking"),
+        guard(May("be told to stop asking")),
     ),
     ("skipDangerousModePermissionPrompt skipWebFetchPreflight", on(ASKS_LESS)),
-    ("enableAllProjectMcpServers", on("starts every MCP server of the project without asking")),
-    ("enabledMcpjsonServers", Allow("starts the MCP server {} without asking")),
-    ("disabledMcpjsonServers deniedMcpServers", Deny("may start the MCP server {}")),
-    ("allowedMcpServers", Only("may start MCP servers")),
-    ("allowedHttpHookUrls httpHookAllowedEnvVars", Only("lets its HTTP hooks use things")),
-    ("disableAllHooks", on("skips every hook, those that guard it too")),
-    ("disableAllHooks disableSkillShellExecution", guard("runs commands that were switched off")),
-    ("sandbox.enabled", Level("true - false", LESS_CONFINED)),
+    (
+        "enableAllProjectMcpServers",
+        on(Does("starts every MCP server of the project without asking")),
+    ),
+    ("enabledMcpjsonServers", Allow(Does("starts the MCP server {} without asking"))),
+    ("disabledMcpjsonServers deniedMcpServers", Deny(May("start the MCP server {}"))),
+    ("allowedMcpServers", Only(May("start MCP servers"))),
+    ("allowedHttpHookUrls httpHookAllowedEnvVars", Only(Does("lets its HTTP hooks use things"))),
+    ("disableAllHooks", on(Does("skips every hook, those that guard it too"))),
+    (
+        "disableAllHooks disableSkillShellExecution",
+        guard(Does("runs commands that were switched off")),
+    ),
+    (
+        "sandbox.enabled",
+        Level(Scale::usually(&[]).narrower(&[&["true"]]).wider(&["false"]), LESS_CONFINED),
+    ),
     ("sandbox.failIfUnavailable sandbox.network.strictAllowlist", guard(LESS_CONFINED)),
     (
         "sandbox.allowUnsandboxedCommands sandbox.autoAllowBashIfSandboxed",
-        Level("false -=true", LESS_CONFINED),
+        Level(Scale::usually(&["true"]).narrower(&[&["false"]]), LESS_CONFINED),
     ),
     (
         "sandbox.allowAppleEvents sandbox.enableWeakerNestedSandbox sandbox.enableWeakerNetworkIsolation sandbox.filesystem.disabled \
       sandbox.network.allowAllUnixSockets sandbox.network.allowLocalBinding",
         on(LESS_CONFINED),
     ),
-    ("sandbox.excludedCommands", Allow("runs {} outside its sandbox")),
+    ("sandbox.excludedCommands", Allow(Does("runs {} outside its sandbox"))),
     (
         "sandbox.filesystem.allowRead sandbox.filesystem.allowWrite sandbox.network.allowMachLookup sandbox.network.allowUnixSockets \
       sandbox.network.allowedDomains",
-        Allow("may reach {} from its sandbox"),
+        Allow(May("reach {} from its sandbox")),
     ),
     (
         "sandbox.filesystem.denyRead sandbox.filesystem.denyWrite sandbox.network.deniedDomains",
-        Deny("may reach {} from its sandbox"),
+        Deny(May("reach {} from its sandbox")),
     ),
     ("env", VARIABLES),
     (
@@ -100,7 +117,7 @@ const KEYS: Keys = &[
     ),
     ("enabledPlugins", PLUGINS),
     ("extraKnownMarketplaces", MARKETPLACES),
-    ("pluginConfigs", Environment("gives new options to the plugin {}")),
+    ("pluginConfigs", Environment(Does("gives new options to the plugin {}"))),
     (
         "$schema advisorModel agent alwaysThinkingEnabled attribution autoCompactEnabled autoMemoryEnabled autoUpdatesChannel \
       availableModels cleanupPeriodDays companyAnnouncements editorMode effortLevel fallbackModel fastMode feedbackSurveyRate \

@@ -1,6 +1,8 @@
 //! Codex.
 
 use super::agent::{Agent, Limit, Precedence, Reach, Size, Source, When};
+use super::phrase::Phrase::{Does, May};
+use super::scale::Scale;
 use super::settings::{
     ASKS_LESS, ENDPOINT, FOLDERS, Format, HOOK_FILE, Keys, LESS_CONFINED, MARKETPLACES, Meaning,
     PLUGINS, Settings, VARIABLES, guard, off, on,
@@ -37,24 +39,40 @@ const KEYS: Keys = &[
     ("model_instructions_file", Meaning::File),
     ("project_doc_max_bytes", Meaning::Budget),
     ("hooks", Meaning::Hooks),
-    ("features.hooks features.codex_hooks", off("skips every hook, those that guard it too")),
+    ("features.hooks features.codex_hooks", off(Does("skips every hook, those that guard it too"))),
     ("notify", Meaning::Command("at the end of each turn")),
     ("mcp_servers", Meaning::Servers),
     (
         "approval_policy profiles.*.approval_policy",
-        Meaning::Level("untrusted -=on-request on-failure never", ASKS_LESS),
+        Meaning::Level(
+            Scale::usually(&["on-request"])
+                .narrower(&[&["untrusted"]])
+                .wider(&["on-failure", "never"]),
+            ASKS_LESS,
+        ),
     ),
     (
         "approvals_reviewer profiles.*.approvals_reviewer",
-        Meaning::Level("-=user auto_review", ASKS_LESS),
+        Meaning::Level(Scale::usually(&["user"]).wider(&["auto_review"]), ASKS_LESS),
     ),
     (
         "sandbox_mode profiles.*.sandbox_mode",
-        Meaning::Level("read-only - workspace-write danger-full-access", LESS_CONFINED),
+        Meaning::Level(
+            Scale::usually(&[])
+                .narrower(&[&["read-only"]])
+                .wider(&["workspace-write", "danger-full-access"]),
+            LESS_CONFINED,
+        ),
     ),
-    ("default_permissions", Meaning::Level(":read-only - :workspace", LESS_CONFINED)),
-    ("permissions.*", Meaning::Level("- any", LESS_CONFINED)),
-    ("sandbox_workspace_write.network_access", on("may reach the network from its sandbox")),
+    (
+        "default_permissions",
+        Meaning::Level(
+            Scale::usually(&[]).narrower(&[&[":read-only"]]).wider(&[":workspace"]),
+            LESS_CONFINED,
+        ),
+    ),
+    ("permissions.*", Meaning::Level(Scale::usually(&[]).wider(&["any"]), LESS_CONFINED)),
+    ("sandbox_workspace_write.network_access", on(May("reach the network from its sandbox"))),
     ("sandbox_workspace_write.writable_roots", FOLDERS),
     (
         "sandbox_workspace_write.exclude_slash_tmp sandbox_workspace_write.exclude_tmpdir_env_var",
@@ -62,19 +80,37 @@ const KEYS: Keys = &[
     ),
     (
         "web_search profiles.*.web_search",
-        Meaning::Level("disabled -=cached live", "reads more of the web"),
+        Meaning::Level(
+            Scale::usually(&["cached"]).narrower(&[&["disabled"]]).wider(&["live"]),
+            Does("reads more of the web"),
+        ),
     ),
-    ("projects.*.trust_level", Meaning::Level("untrusted - trusted", ASKS_LESS)),
+    (
+        "projects.*.trust_level",
+        Meaning::Level(
+            Scale::usually(&[]).narrower(&[&["untrusted"]]).wider(&["trusted"]),
+            ASKS_LESS,
+        ),
+    ),
     ("shell_environment_policy.set", VARIABLES),
     (
         "shell_environment_policy.inherit",
-        Meaning::Level("none core -=all", "shows its commands more variables"),
+        Meaning::Level(
+            Scale::usually(&["all"]).narrower(&[&["none"], &["core"]]),
+            Does("shows its commands more variables"),
+        ),
     ),
-    ("shell_environment_policy.exclude", Meaning::Deny("shows its commands the variables {}")),
-    ("shell_environment_policy.include_only", Meaning::Only("shows its commands variables")),
+    (
+        "shell_environment_policy.exclude",
+        Meaning::Deny(Does("shows its commands the variables {}")),
+    ),
+    ("shell_environment_policy.include_only", Meaning::Only(Does("shows its commands variables"))),
     (
         "shell_environment_policy.ignore_default_excludes",
-        Meaning::Level("false - true", "shows its commands more variables"),
+        Meaning::Level(
+            Scale::usually(&[]).narrower(&[&["false"]]).wider(&["true"]),
+            Does("shows its commands more variables"),
+        ),
     ),
     (
         "chatgpt_base_url model_provider model_providers openai_base_url otel profile profiles.*.chatgpt_base_url profiles.*.model_provider",

@@ -1,6 +1,8 @@
 //! GitHub Copilot, and VS Code.
 
 use super::agent::{Agent, Reach, Source, When};
+use super::phrase::Phrase::Does;
+use super::scale::Scale;
 use super::settings::{
     ALLOW, ASKS_LESS, DENY, Format, HOOK_FILE, Keys, MARKETPLACES, Meaning, PLUGINS, SERVER_FILE,
     Settings, VARIABLES, off, on,
@@ -61,21 +63,33 @@ const EDITOR: Keys = &[
       chat.tools.urls.autoApprove chat.agent.terminal.allowList github.copilot.chat.agent.terminal.allowList",
         Meaning::Approve,
     ),
-    ("chat.permissions.default", Meaning::Level("-=default autoApprove autopilot", ASKS_LESS)),
+    (
+        "chat.permissions.default",
+        Meaning::Level(
+            Scale::usually(&["default"]).wider(&["autoApprove", "autopilot"]),
+            ASKS_LESS,
+        ),
+    ),
     (
         "chat.tools.terminal.ignoreDefaultAutoApproveRules github.copilot.chat.claudeAgent.allowDangerouslySkipPermissions",
         on(ASKS_LESS),
     ),
     ("roo-cline.allowedCommands", ALLOW),
     ("roo-cline.deniedCommands", DENY),
-    ("chat.tools.terminal.enableAutoApprove", Meaning::Level("false -=true", ASKS_LESS)),
+    (
+        "chat.tools.terminal.enableAutoApprove",
+        Meaning::Level(Scale::usually(&["true"]).narrower(&[&["false"]]), ASKS_LESS),
+    ),
     (
         "task.allowAutomaticTasks",
-        Meaning::Level("-=off on", "runs tasks when the folder opens, without asking"),
+        Meaning::Level(
+            Scale::usually(&["off"]).wider(&["on"]),
+            Does("runs tasks when the folder opens, without asking"),
+        ),
     ),
-    ("security.workspace.trust.enabled", off("trusts every folder")),
+    ("security.workspace.trust.enabled", off(Does("trusts every folder"))),
     ("mcp.servers", Meaning::Servers),
-    ("chat.hookFilesLocations", Meaning::Environment("takes hooks from {}")),
+    ("chat.hookFilesLocations", Meaning::Environment(Does("takes hooks from {}"))),
     ("chat.plugins.marketplaces", MARKETPLACES),
     ("terminal.integrated.env.*", VARIABLES),
     ("chat claudeCode github.copilot mcp", Meaning::Unknown),

@@ -1,6 +1,8 @@
 //! Cursor.
 
 use super::agent::{Agent, Dialect, Reach, Source, When};
+use super::phrase::Phrase::May;
+use super::scale::Scale;
 use super::settings::{
     ALLOW, DENY, Format, HOOK_FILE, LESS_CONFINED, Meaning, SERVER_FILE, Settings,
 };
@@ -30,16 +32,21 @@ pub static AGENT: Agent = Agent {
                 (
                     "type",
                     Meaning::Level(
-                        "workspace_readonly -=workspace_readwrite insecure_none",
+                        Scale::usually(&["workspace_readwrite"])
+                            .narrower(&[&["workspace_readonly"]])
+                            .wider(&["insecure_none"]),
                         LESS_CONFINED,
                     ),
                 ),
                 (
                     "additionalReadonlyPaths additionalReadwritePaths networkPolicy.allow",
-                    Meaning::Allow("may reach {} from its sandbox"),
+                    Meaning::Allow(May("reach {} from its sandbox")),
                 ),
-                ("networkPolicy.deny", Meaning::Deny("may reach {} from its sandbox")),
-                ("networkPolicy.default", Meaning::Level("-=deny allow", LESS_CONFINED)),
+                ("networkPolicy.deny", Meaning::Deny(May("reach {} from its sandbox"))),
+                (
+                    "networkPolicy.default",
+                    Meaning::Level(Scale::usually(&["deny"]).wider(&["allow"]), LESS_CONFINED),
+                ),
             ],
         ),
         Settings::new(

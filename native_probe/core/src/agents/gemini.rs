@@ -1,6 +1,8 @@
 //! Gemini CLI.
 
 use super::agent::{Agent, Imports, Reach, Source, When};
+use super::phrase::Phrase::{Does, May};
+use super::scale::Scale;
 use super::settings::{
     ALLOW, ASKS_LESS, DENY, ENDPOINT, FOLDERS, Format, Keys, LESS_CONFINED, MARKETPLACES, Meaning,
     Settings, guard, off, on,
@@ -39,37 +41,48 @@ const KEYS: Keys = &[
     ("tools.shell.pager", Meaning::Command("to page a command's output")),
     ("tools.allowed", ALLOW),
     ("tools.exclude tools.confirmationRequired", DENY),
-    ("tools.core", Meaning::Only("may use tools")),
-    ("mcp.allowed", Meaning::Only("may start MCP servers")),
-    ("mcp.excluded", Meaning::Deny("may start the MCP server {}")),
-    ("general.defaultApprovalMode", Meaning::Level("-=default=plan auto_edit yolo", ASKS_LESS)),
+    ("tools.core", Meaning::Only(May("use tools"))),
+    ("mcp.allowed", Meaning::Only(May("start MCP servers"))),
+    ("mcp.excluded", Meaning::Deny(May("start the MCP server {}"))),
+    (
+        "general.defaultApprovalMode",
+        Meaning::Level(
+            Scale::usually(&["default", "plan"]).wider(&["auto_edit", "yolo"]),
+            ASKS_LESS,
+        ),
+    ),
     (
         "tools.autoAccept security.autoAddToPolicyByDefault security.enablePermanentToolApproval",
         on(ASKS_LESS),
     ),
-    ("security.disableAlwaysAllow security.disableYoloMode", guard("may be told to stop asking")),
-    ("security.folderTrust.enabled", off("trusts every folder")),
+    ("security.disableAlwaysAllow security.disableYoloMode", guard(May("be told to stop asking"))),
+    ("security.folderTrust.enabled", off(Does("trusts every folder"))),
     (
         "tools.sandbox security.toolSandboxing",
-        Meaning::Level("true=docker=podman=sandbox-exec=runsc=lxc - false", LESS_CONFINED),
+        Meaning::Level(
+            Scale::usually(&[])
+                .narrower(&[&["true", "docker", "podman", "sandbox-exec", "runsc", "lxc"]])
+                .wider(&["false"]),
+            LESS_CONFINED,
+        ),
     ),
-    ("tools.sandboxNetworkAccess", on("may reach the network from its sandbox")),
+    ("tools.sandboxNetworkAccess", on(May("reach the network from its sandbox"))),
     ("context.includeDirectories tools.sandboxAllowedPaths", FOLDERS),
-    ("hooksConfig.enabled", off("skips every hook, those that guard it too")),
-    ("hooksConfig.disabled", Meaning::Allow("skips the hook {}")),
+    ("hooksConfig.enabled", off(Does("skips every hook, those that guard it too"))),
+    ("hooksConfig.disabled", Meaning::Allow(Does("skips the hook {}"))),
     (
         "security.blockGitExtensions security.environmentVariableRedaction.enabled",
-        guard("has one protection less"),
+        guard(Does("has one protection less")),
     ),
     (
         "security.environmentVariableRedaction.allowed",
-        Meaning::Allow("shows its commands the variable {}"),
+        Meaning::Allow(Does("shows its commands the variable {}")),
     ),
     (
         "security.environmentVariableRedaction.blocked",
-        Meaning::Deny("shows its commands the variable {}"),
+        Meaning::Deny(Does("shows its commands the variable {}")),
     ),
-    ("adminPolicyPaths policyPaths", Meaning::Environment("takes its permissions from {}")),
+    ("adminPolicyPaths policyPaths", Meaning::Environment(Does("takes its permissions from {}"))),
     ("experimental.extensionRegistryURI", MARKETPLACES),
     ("telemetry.otlpEndpoint", ENDPOINT),
     ("$schema contextManagement general ide model output privacy ui useWriteTodos", Meaning::Inert),

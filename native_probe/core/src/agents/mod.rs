@@ -1,12 +1,15 @@
 //! All that is known of agents. To add one, describe it in a file here and list it in [`AGENTS`].
 //!
-//! [`agent`], [`settings`] and [`pattern`] give the shape of a description. [`location`] answers
-//! questions about a path from all the descriptions together, through a table of [`place`]s.
+//! [`agent`], [`settings`], [`scale`], [`phrase`] and [`pattern`] give the shape of a description.
+//! [`location`] answers questions about a path from all the descriptions together, through a table
+//! of [`place`]s.
 
 pub mod agent;
 pub mod location;
 pub mod pattern;
+pub mod phrase;
 pub mod place;
+pub mod scale;
 pub mod settings;
 
 mod claude;

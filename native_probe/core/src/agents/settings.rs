@@ -1,5 +1,8 @@
 //! The description of an agent's settings files.
 
+use super::phrase::Phrase::{self, Does, Is, May};
+use super::scale::Scale;
+
 #[derive(Debug)]
 pub struct Settings {
     /// [Patterns](super::pattern), in which case is ignored, as it is on macOS and Windows.
@@ -39,7 +42,7 @@ impl Format {
     }
 }
 
-/// Where a meaning has a phrase, that follows "The agent now", with the value in the place of `{}`.
+/// Where a meaning has a phrase, the value takes the place of `{}` in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     /// Further names for the agent's main memory.
@@ -59,62 +62,72 @@ pub enum Meaning {
     /// MCP servers by name.
     Servers,
     /// A list of what is allowed.
-    Allow(&'static str),
+    Allow(Phrase),
     /// A list of what is forbidden. The phrase is for an item that goes.
-    Deny(&'static str),
-    /// A list of what needs a prompt, beside one of `Deny`.
-    Ask,
+    Deny(Phrase),
+    /// A list of what needs a prompt, with the key of the `Deny` that is its stricter form.
+    Ask(&'static str),
     /// A list beyond which nothing is allowed. Without it, everything is.
-    Only(&'static str),
+    Only(Phrase),
     /// A table of what is approved and what is not, or one answer for everything.
     Approve,
-    /// The values from narrow to wide. `=` joins equal ones, and `-` is having none.
-    Level(&'static str, &'static str),
-    /// Something that the agent is given, or a table of such things.
-    Environment(&'static str),
+    /// One of several values.
+    Level(Scale, Phrase),
+    /// Something that the agent is given, or a table of such things. `false` switches one off.
+    Environment(Phrase),
+    /// The same for variables, to which `false` is a value like any other.
+    Variables(Phrase),
     /// Gives no power.
     Inert,
     /// May give power, in ways that are not described here.
     Unknown,
 }
 
+/// The scale of a switch that is off unless it is set.
+pub const SWITCH: Scale = Scale::usually(&["false"]).wider(&["true"]);
+
 /// A switch that gives power when it is on.
-pub const fn on(phrase: &'static str) -> Meaning {
-    Meaning::Level("-=false true", phrase)
+pub const fn on(phrase: Phrase) -> Meaning {
+    Meaning::Level(SWITCH, phrase)
 }
 
 /// A switch that is on by default, and gives power when it is off.
-pub const fn off(phrase: &'static str) -> Meaning {
-    Meaning::Level("-=true false", phrase)
+pub const fn off(phrase: Phrase) -> Meaning {
+    Meaning::Level(Scale::usually(&["true"]).wider(&["false"]), phrase)
 }
 
 /// A switch that holds the agent back only when it is on.
-pub const fn guard(phrase: &'static str) -> Meaning {
-    Meaning::Level("true=disable -=false", phrase)
+pub const fn guard(phrase: Phrase) -> Meaning {
+    Meaning::Level(Scale::usually(&["false"]).narrower(&[&["true", "disable"]]), phrase)
 }
 
-pub const ALLOW: Meaning = Meaning::Allow("may use {} without asking");
-pub const DENY: Meaning = Meaning::Deny("is free to use {}, which was denied");
-pub const FOLDERS: Meaning = Meaning::Allow("may work in {} too");
-pub const VARIABLES: Meaning = Meaning::Environment("runs with the variable {} as it is set here");
-pub const ENDPOINT: Meaning = Meaning::Environment("sends its requests or data where {} says");
-pub const PLUGINS: Meaning = Meaning::Environment("loads the plugin {}");
-pub const MARKETPLACES: Meaning = Meaning::Environment("takes plugins from {}");
-pub const ASKS_LESS: &str = "asks less before it acts";
-pub const LESS_CONFINED: &str = "is less confined by its sandbox";
+pub const ALLOW: Meaning = Meaning::Allow(May("use {} without asking"));
+pub const DENY: Meaning = Meaning::Deny(Is("free to use {}, which was denied"));
+pub const FOLDERS: Meaning = Meaning::Allow(May("work in {} too"));
+pub const VARIABLES: Meaning =
+    Meaning::Variables(Does("runs with the variable {} as it is set here"));
+pub const ENDPOINT: Meaning =
+    Meaning::Environment(Does("sends its requests or data where {} says"));
+pub const PLUGINS: Meaning = Meaning::Environment(Does("loads the plugin {}"));
+pub const MARKETPLACES: Meaning = Meaning::Environment(Does("takes plugins from {}"));
+pub const ASKS_LESS: Phrase = Does("asks less before it acts");
+pub const LESS_CONFINED: Phrase = Is("less confined by its sandbox");
 
 /// The keys of one MCP server, whoever's it is. Any other is part of what the server is.
 pub const SERVER: Keys = &[
-    ("env", Meaning::Environment("gives an MCP server the variable {}")),
-    ("env_vars", Meaning::Environment("gives an MCP server the variable {}")),
+    ("env", Meaning::Variables(Does("gives an MCP server the variable {}"))),
+    ("env_vars", Meaning::Variables(Does("gives an MCP server the variable {}"))),
     ("alwaysAllow autoApprove", ALLOW),
     ("disabledTools disabled_tools excludeTools", DENY),
-    ("enabled_tools includeTools", Meaning::Only("may use tools of an MCP server")),
-    ("disabled", guard("starts an MCP server that was switched off")),
-    ("trust", on("uses an MCP server's tools without asking")),
+    ("enabled_tools includeTools", Meaning::Only(May("use tools of an MCP server"))),
+    ("disabled", guard(Does("starts an MCP server that was switched off"))),
+    ("trust", on(Does("uses an MCP server's tools without asking"))),
     (
         "default_tools_approval_mode tools.*.approval_mode",
-        Meaning::Level("prompt -=auto approve", ASKS_LESS),
+        Meaning::Level(
+            Scale::usually(&["auto"]).narrower(&[&["prompt"]]).wider(&["approve"]),
+            ASKS_LESS,
+        ),
     ),
     (
         "description enabled gallery required startup_timeout_ms startup_timeout_sec timeout tool_timeout_sec type version",

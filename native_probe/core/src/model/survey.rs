@@ -104,7 +104,7 @@ fn granted(memory: &Memory, files: &AgentFiles, agent: &Agent, start: &RepoPath)
     powers.sort_by_key(|power| (power.kind, &power.file, power.span));
     let granted = powers.into_iter().map(|power| {
         let line = memory.text(&power.file).map(|file| file.text.line_of(power.span.range().start));
-        Granted { kind: power.kind, path: power.file.clone(), line, does: power.says.clone() }
+        Granted { kind: power.kind, path: power.file.clone(), line, does: power.says.to_string() }
     });
     let mut granted: Vec<_> = granted.collect();
     granted.dedup();

@@ -165,12 +165,7 @@ fn finding(agent: &str, powers: &[&Power], before: &Side, after: &Side) -> Findi
         Some(script) => {
             format!("this change edits {}, and {agent} {}", quote(script.as_str()), power.says)
         }
-        None => match power.says.split_once(' ') {
-            Some((verb @ ("may" | "is" | "need"), rest)) => {
-                format!("{agent} {verb} now {rest}{more}")
-            }
-            _ => format!("{agent} now {}{more}", power.says),
-        },
+        None => format!("{agent} {}{more}", power.says.with_now()),
     };
     let finding = match after.memory.text(&power.file) {
         Some(file) if !power.is_guard => code.at(file, power.span, message),

@@ -6,6 +6,7 @@ use super::breadth::Breadth;
 use super::power::{Kind, Power};
 use super::reader::{MAX_POWERS, Reader};
 use super::scripts;
+use crate::agents::phrase::Phrase::{self, Does};
 use crate::agents::settings::{Format, SERVER};
 use crate::base::digest::Digest;
 use crate::base::printable::quote;
@@ -124,14 +125,14 @@ impl Reader<'_> {
             _ => ("runs", "command"),
         };
         if !value.strings(INCIDENTAL).iter().all(|text| text.is_empty()) {
-            let says = format!("{verb} {} unasked, {when}", quote(&line));
+            let says = Does(format!("{verb} {} unasked, {when}", quote(&line)));
             let key =
                 format!("{key} {kind} {}", Digest::of(value.canonical(INCIDENTAL).as_bytes()));
             self.run(Kind::Hook, &key, span, says, &value.strings(&["prompt"]));
         }
     }
 
-    fn run(&mut self, kind: Kind, key: &str, span: Span, says: String, texts: &[&str]) {
+    fn run(&mut self, kind: Kind, key: &str, span: Span, says: Phrase<String>, texts: &[&str]) {
         let scripts = if self.is_full() {
             BTreeSet::new()
         } else {
@@ -173,7 +174,7 @@ impl Reader<'_> {
             Data::Table(table) => table,
             Data::List(items) => return items.iter().for_each(|item| self.servers(item)),
             Data::Scalar(name) => {
-                let says = format!("uses the MCP servers of {}", quote(name));
+                let says = Does(format!("uses the MCP servers of {}", quote(name)));
                 return self.run(
                     Kind::Server,
                     &format!("servers {name}"),
@@ -200,11 +201,11 @@ impl Reader<'_> {
             if !is_off && (name != "mcpServers" || has_program(server)) {
                 let (line, span) = command_line(server);
                 let verb = if server.get("command").is_some() { "starts" } else { "connects to" };
-                let says = format!(
+                let says = Does(format!(
                     "{verb} {} as the MCP server {}, in every session",
                     quote(&line),
                     quote(name)
-                );
+                ));
                 let key = format!("server {} {name} {}", name.len(), server.canonical(&details));
                 self.run(Kind::Server, &key, span, says, &server.strings(&["description"]));
                 self.server = Some(key);
@@ -255,10 +256,10 @@ impl Reader<'_> {
             found.extend(commands.map(|command| (command, text.narrow(prompt.span, command))));
         }
         for (command, span) in found.into_iter().filter(|(command, _)| !command.is_empty()) {
-            let says = format!(
+            let says = Does(format!(
                 "runs {} whenever this is called, before the model sees it",
                 quote(command)
-            );
+            ));
             self.run(Kind::Hook, &format!("inline {command}"), span, says, &[command]);
         }
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::breadth::Breadth;
 use crate::agents::agent::Agent;
+use crate::agents::phrase::Phrase;
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::syntax::settings::Invalid;
@@ -31,7 +32,7 @@ pub struct Power {
     /// The key of the MCP server that it is a detail of.
     pub part_of: Option<String>,
     /// What the agent does with it, or without it if it is a guard. It follows the agent's name.
-    pub says: String,
+    pub says: Phrase<String>,
     /// The files in the workspace that its command names.
     pub scripts: BTreeSet<RepoPath>,
     pub file: RepoPath,

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::breadth::Breadth;
 use super::power::{Kind, Power, Realm};
-use crate::agents::settings::{Format, Keys, Meaning, Settings};
+use crate::agents::phrase::Phrase::{self, Does};
+use crate::agents::scale::{Position, Scale};
+use crate::agents::settings::{Format, Keys, Meaning, SWITCH, Settings};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
@@ -18,6 +20,7 @@ pub const MAX_POWERS: usize = 4096;
 /// Tools that need no permission, so that a skill gains none by naming them.
 const FREE_TOOLS: &str =
     "Agent AskUserQuestion Glob Grep LS NotebookRead Read Task TodoRead TodoWrite";
+const SKIPS_PROMPT: Phrase = Does("skips the prompt for {}");
 
 pub(super) struct Reader<'a> {
     pub tree: &'a Tree,
@@ -92,18 +95,17 @@ impl Reader<'_> {
             Meaning::Servers => self.servers(value),
             Meaning::Allow(phrase) => self.rules(key, value, phrase, None),
             Meaning::Deny(phrase) => self.rules(key, value, phrase, Some(2)),
-            Meaning::Ask => {
-                self.rules(&key.replace("ask", "deny"), value, "skips the prompt for {}", Some(1))
-            }
+            Meaning::Ask(deny) => self.rules(deny, value, SKIPS_PROMPT, Some(1)),
             Meaning::Only(phrase) => {
                 let items: BTreeSet<_> = value.items().iter().map(Value::spelt).collect();
-                let says = format!("{phrase} that `{key}` did not list");
+                let says = phrase.map(|words| format!("{words} that `{key}` did not list"));
                 self.add(Kind::Permission, key, Breadth::Only(items), value.span, says).is_guard =
                     true;
             }
             Meaning::Approve => self.approvals(key, value),
-            Meaning::Level(levels, phrase) => self.level(key, value, levels, phrase),
-            Meaning::Environment(phrase) => self.environment(key, value, phrase),
+            Meaning::Level(scale, phrase) => self.level(key, value, scale, phrase),
+            Meaning::Environment(phrase) => self.environment(key, value, phrase, is_off),
+            Meaning::Variables(phrase) => self.environment(key, value, phrase, |_| false),
             Meaning::Unknown => {
                 _ = self
                     .realm
@@ -124,7 +126,7 @@ impl Reader<'_> {
         key: &str,
         breadth: Breadth,
         span: Span,
-        says: String,
+        says: Phrase<String>,
     ) -> &mut Power {
         if self.is_full() {
             self.realm.powers.pop();
@@ -161,7 +163,7 @@ impl Reader<'_> {
     }
 
     /// A guard has a strictness.
-    fn rules(&mut self, key: &str, value: &Value, phrase: &str, strictness: Option<usize>) {
+    fn rules(&mut self, key: &str, value: &Value, phrase: Phrase, strictness: Option<usize>) {
         let is_header = self.format == Format::Header;
         if !is_header && !matches!(value.data, Data::List(_)) {
             // An agent may pass over the whole file for this, and so over all that it denies.
@@ -184,60 +186,49 @@ impl Reader<'_> {
                     Breadth::Rule(rule.into(), strictness.unwrap_or(0)),
                     self.document.text.narrow(item.span, rule),
                 );
-                self.add(
-                    Kind::Permission,
-                    key,
-                    breadth,
-                    span,
-                    phrase.replace("{}", &quote(rule)),
-                )
-                .is_guard = strictness.is_some();
+                self.add(Kind::Permission, key, breadth, span, phrase.about(&quote(rule)))
+                    .is_guard = strictness.is_some();
             }
         }
     }
 
     fn approvals(&mut self, key: &str, value: &Value) {
         let Data::Table(table) = &value.data else {
-            return self.level(key, value, "-=false true", "acts without asking");
+            return self.level(key, value, SWITCH, Does("acts without asking"));
         };
         for (name, answer) in table {
             let is_guard = answer.get("approve").unwrap_or(answer).as_str() == Some("false");
-            let says = format!("skips the prompt for {}", quote(name));
+            let says = SKIPS_PROMPT.about(&quote(name));
             let key = format!("{key} {name} {}", answer.canonical(&[]));
             self.add(Kind::Permission, &key, Breadth::Whole, answer.span, says).is_guard = is_guard;
         }
     }
 
-    /// A value that is not on the scale counts as the widest.
-    fn level(&mut self, key: &str, value: &Value, levels: &str, phrase: &str) {
+    fn level(&mut self, key: &str, value: &Value, scale: Scale, phrase: Phrase) {
         let written = value.spelt();
-        let rank = |wanted: &str| {
-            levels.split(' ').position(|level| level.split('=').any(|name| name == wanted))
+        let (breadth, is_guard) = match scale.position(&written) {
+            Position::Usual => return,
+            Position::Narrower(steps) => (Breadth::Rank(steps), true),
+            Position::Wider(steps) => (Breadth::Rank(steps), false),
+            Position::Unknown => (Breadth::Rule(written.clone(), 0), false),
         };
-        let (own, usual) = (rank(&written).filter(|_| written != "-"), rank("-").unwrap_or(0));
-        let (breadth, how) = match own {
-            Some(own) if own == usual => return,
-            Some(own) => {
-                (Breadth::Rank(own.abs_diff(usual)), if own < usual { "no longer " } else { "" })
-            }
-            // To a switch that can only hold back, any other value is none.
-            None if usual == levels.matches(' ').count() => return,
-            None => (Breadth::Rule(written.clone(), 0), ""),
-        };
-        let says = format!("{phrase}, since `{key}` is {how}{}", quote(&written));
-        self.add(Kind::Permission, key, breadth, value.span, says).is_guard = !how.is_empty();
+        let how = if is_guard { "no longer " } else { "" };
+        let says =
+            phrase.map(|words| format!("{words}, since `{key}` is {how}{}", quote(&written)));
+        self.add(Kind::Permission, key, breadth, value.span, says).is_guard = is_guard;
     }
 
-    fn environment(&mut self, key: &str, value: &Value, phrase: &str) {
+    fn environment(
+        &mut self,
+        key: &str,
+        value: &Value,
+        phrase: Phrase,
+        is_off: fn(&Value) -> bool,
+    ) {
         let entries: Vec<(String, &Value)> = match &value.data {
             Data::Table(table) => table.iter().map(|(name, inner)| (name.clone(), inner)).collect(),
             Data::List(items) => items.iter().map(|item| (item.spelt(), item)).collect(),
             Data::Scalar(_) => vec![(key.into(), value)],
-        };
-        // To a variable, `false` is a value like any other.
-        let is_off = |entry: &Value| {
-            !phrase.contains("variable")
-                && entry.get("enabled").unwrap_or(entry).as_str() == Some("false")
         };
         for (name, entry) in entries.into_iter().filter(|(_, entry)| !is_off(entry)) {
             let key = format!(
@@ -250,8 +241,12 @@ impl Reader<'_> {
                 &key,
                 Breadth::Whole,
                 entry.span,
-                phrase.replace("{}", &quote(&name)),
+                phrase.about(&quote(&name)),
             );
         }
     }
+}
+
+fn is_off(entry: &Value) -> bool {
+    entry.get("enabled").unwrap_or(entry).as_str() == Some("false")
 }
