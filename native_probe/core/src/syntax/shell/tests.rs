@@ -75,14 +75,18 @@ proptest! {
 
     #[test]
     fn hostile_code_gives_slices_of_itself(
-        tokens in prop::collection::vec(prop::sample::select(Vec::from_iter(TOKENS.split('\0'))), 1..7),
+        tokens in prop::collection::vec(prop::sample::select(Vec::from_iter(TOKENS.split('\0'))), 1..10),
         times in prop::sample::select(&[1, 2, 30, 1000][..]),
     ) {
         let source = format!("a {}", tokens.concat().repeat(times));
         for script in [Script::parse(&source), Script::parse_example(&source)] {
-            for command in script.commands() {
-                for text in command.words.iter().map(|word| word.text).chain([command.text]) {
-                    prop_assert_eq!(source.get(script.span_of(text)), Some(text));
+            for pipeline in script.all_pipelines() {
+                let whole = script.span_of(pipeline.text);
+                let words = pipeline.commands.iter().flat_map(|it| &it.words).map(|it| it.text);
+                for text in words.chain(pipeline.commands.iter().map(|it| it.text)) {
+                    let span = script.span_of(text);
+                    prop_assert!(whole.start <= span.start && span.end <= whole.end);
+                    prop_assert_eq!(source.get(span), Some(text));
                 }
             }
         }
