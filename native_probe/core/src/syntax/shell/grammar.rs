@@ -1,20 +1,29 @@
 //! From tree-sitter's syntax tree to pipelines.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::{Command, Pipeline, Redirect, Word, span_in, words};
 
-/// Longer code is not parsed, since some code takes time by the square of its length.
+/// Longer code is not parsed.
 pub const MAX_BYTES: usize = 1 << 14;
 /// Nor is code with a deeper syntax tree, which is read by recursion. Each `&&` is a level.
 pub const MAX_DEPTH: usize = 100;
+/// Nor is code with more of these marks. The grammar can read them in several ways, and takes time
+/// by the square of their number.
+const MAX_MARKS: usize = 256;
+const MARKS: [char; 7] = ['|', '`', '<', '>', '(', '[', '{'];
+/// The lexer may search ahead from every token. It gets the code in chunks, so that it can be
+/// stopped when it has read the whole this many times. Ordinary code takes one or two.
+const MAX_PASSES: usize = 16;
+const CHUNK: usize = 64;
 
 /// `mask` may replace bytes before the parser sees them. Texts are still slices of `source`.
 pub(super) fn parse(source: &str, mask: fn(&mut [u8])) -> Option<Vec<Pipeline<'_>>> {
-    if source.len() > MAX_BYTES {
+    if source.len() > MAX_BYTES || source.matches(MARKS).count() > MAX_MARKS {
         return None;
     }
     // The grammar's C code passes characters to `isdigit` and `iswalpha`. Beyond ASCII, the first
@@ -35,11 +44,19 @@ pub(super) fn parse(source: &str, mask: fn(&mut [u8])) -> Option<Vec<Pipeline<'_
 fn tree(code: &[u8]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let mut stop = |state: &ParseState| {
-        if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    let reads = Cell::new(0);
+    let is_spent = || reads.get() > MAX_PASSES * (code.len() / CHUNK + 4);
+    let mut read = |at: usize, _| {
+        reads.set(reads.get() + 1);
+        let rest = code.get(at..).filter(|_| !is_spent()).unwrap_or_default();
+        &rest[..rest.len().min(CHUNK)]
+    };
+    let mut stop = |state: &ParseState| match state.has_error() || is_spent() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
     };
     let options = ParseOptions::new().progress_callback(&mut stop);
-    parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options))
+    parser.parse_with_options(&mut read, None, Some(options)).filter(|_| !is_spent())
 }
 
 fn is_shallow(node: Node, depth: usize) -> bool {

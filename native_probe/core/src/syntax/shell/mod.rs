@@ -62,7 +62,7 @@ pub struct Redirect<'a> {
 }
 
 impl<'a> Script<'a> {
-    /// Code with a syntax error, or past [`MAX_BYTES`] or [`MAX_DEPTH`], is [split](Self::split).
+    /// Code with a syntax error, or past a limit such as [`MAX_BYTES`], is [split](Self::split).
     pub fn parse(source: &'a str) -> Self {
         Self::of(source, grammar::parse(source, |_| {}))
     }

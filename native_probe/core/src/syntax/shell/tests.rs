@@ -59,12 +59,15 @@ fn what_does_not_parse_is_cut_at_every_operator() {
 fn code_past_a_limit_is_not_parsed() {
     assert!(Script::parse(&"a".repeat(MAX_BYTES)).is_parsed);
     assert!(!Script::parse(&"a".repeat(MAX_BYTES + 1)).is_parsed);
+    assert!(Script::parse(&format!("{}a", "a|".repeat(50))).is_parsed);
+    assert!(!Script::parse(&"a|b;".repeat(257)).is_parsed);
     for (open, close) in
         [("( ", " )"), ("a $(", ")"), ("{ ", "; }"), ("a && ", ""), ("a \"$(", ")\"")]
     {
         let nested = |depth: usize| [open.repeat(depth), "b".into(), close.repeat(depth)].concat();
         assert!(Script::parse(&nested(MAX_DEPTH / 5)).is_parsed, "{open}");
-        assert!(!Script::parse(&nested(MAX_BYTES / 8)).is_parsed, "{open}");
+        assert!(!Script::parse(&nested(MAX_DEPTH * 2)).is_parsed, "{open}");
+        assert!(!Script::parse(&nested(MAX_BYTES)).is_parsed, "{open}");
     }
 }
 
