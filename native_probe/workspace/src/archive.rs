@@ -1,8 +1,7 @@
 //! A Git repository's history, for the rules that ask about the past. Nothing is fetched.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::BufRead;
 use std::path::Path;
-use std::process::Stdio;
 use std::sync::Arc;
 
 use syn_core::base::path::RepoPath;
@@ -10,8 +9,8 @@ use syn_core::model::history::{Archive, Change, Commit};
 use syn_core::model::tree::Tree;
 use syn_core::syntax::kind::is_markdown;
 
-use crate::git::{Batch, Git};
-use crate::scratch;
+use crate::error::Error;
+use crate::git::Git;
 use crate::source::Source;
 use crate::workspace::Workspace;
 
@@ -29,8 +28,6 @@ pub struct GitArchive {
     /// The state that follows the revision.
     source: Arc<dyn Source>,
     tree: Tree,
-    sizes: Batch,
-    contents: Batch,
 }
 
 impl GitArchive {
@@ -41,8 +38,6 @@ impl GitArchive {
             revision: revision.into(),
             source: workspace.source.clone(),
             tree: workspace.tree.clone(),
-            sizes: Batch::of_sizes(),
-            contents: Batch::of_contents(),
         }
     }
 
@@ -52,25 +47,18 @@ impl GitArchive {
 
     /// Any document may have been edited. Other files count only if they came or went.
     fn uncommitted(&self, parent: &str) -> Option<Commit> {
-        let listing = self.git.run("ls-tree", &["-r", "-z", parent], b"").ok()?;
         let on_disk = |path: &RepoPath| Box::from([ON_DISK, path.as_str()].concat());
         let (mut changes, mut added) = (Vec::new(), self.tree.clone());
-        for row in listing.split(|&byte| byte == 0).filter(|row| !row.is_empty()) {
-            let (about, path) = row.split_at(row.iter().position(|&byte| byte == b'\t')?);
-            let (old, path) = (
-                std::str::from_utf8(about).ok()?.rsplit(' ').next(),
-                RepoPath::from_bytes(&path[1..]),
-            );
+        let listed = self.git.tree(parent, &[], |row| {
+            let path = RepoPath::from_bytes(row.name);
             let is_kept = self.tree.get(path.as_str()).is_some();
             added.remove(&path);
             if !is_kept || is_markdown(&path) {
-                changes.push(Change {
-                    old: old.map(Box::from),
-                    new: is_kept.then(|| on_disk(&path)),
-                    path,
-                });
+                let new = is_kept.then(|| on_disk(&path));
+                changes.push(Change { old: Some(row.id()), new, path });
             }
-        }
+        });
+        listed.ok()?;
         changes.extend(added.iter().map(|(path, _)| Change {
             path: path.clone(),
             old: None,
@@ -79,12 +67,10 @@ impl GitArchive {
         Some(Commit { parent: parent.into(), changes, ..Commit::default() })
     }
 
-    fn log(&self, from: &str, each: &mut dyn FnMut(Commit)) -> io::Result<bool> {
-        let mut git =
-            self.git.command("log", &Vec::from_iter(LOG.split_whitespace().chain([from, "--"])));
-        scratch::supervise(git.stderr(Stdio::null()), |mut child| {
-            let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-            let (mut fields, mut commit) = (BufReader::new(output).split(0), Commit::default());
+    fn log(&self, from: &str, each: &mut dyn FnMut(Commit)) -> Result<(), Error> {
+        let arguments = Vec::from_iter(LOG.split_whitespace().chain([from, "--"]));
+        self.git.stream("log", &arguments, b"", |output| {
+            let (mut fields, mut commit) = (output.split(0), Commit::default());
             while let Some(field) = fields.next().transpose()? {
                 let field = String::from_utf8_lossy(&field);
                 let mut parts = field.trim_start().split([' ', ',']);
@@ -109,7 +95,7 @@ impl GitArchive {
                 }
             }
             each(commit);
-            Ok(child.wait()?.success())
+            Ok(())
         })
     }
 }
@@ -127,7 +113,7 @@ impl Archive for GitArchive {
         match self.line("rev-parse", &["--verify", "--quiet", "--end-of-options", &commit]) {
             Some(commit) if is_full => {
                 self.uncommitted(&commit).map(&mut *each).is_some()
-                    && self.log(&commit, each).unwrap_or(false)
+                    && self.log(&commit, each).is_ok()
             }
             // A branch with no commit yet has no past.
             _ => {
@@ -140,17 +126,12 @@ impl Archive for GitArchive {
         if let Some(path) = id.strip_prefix(ON_DISK) {
             return self.source.read(&RepoPath::from_escaped(path), MAX_BLOB_BYTES).ok();
         }
-        self.sizes
-            .ask(&self.git, id.as_bytes(), |size, _| (size <= MAX_BLOB_BYTES).then_some(()))?;
-        self.contents.ask(&self.git, id.as_bytes(), |size, output| {
-            let mut bytes = Vec::new();
-            output.take(size + 1).read_to_end(&mut bytes).ok()?;
-            bytes.pop().map(|_| bytes)
-        })
+        let size = self.git.size(id.as_bytes()).filter(|&size| size <= MAX_BLOB_BYTES)?;
+        Some(self.git.blob(id.as_bytes(), size)?.1)
     }
 
     fn has(&self, commit: &str, path: &RepoPath) -> bool {
         let name = [commit.as_bytes(), b":./", &path.to_bytes()].concat();
-        !commit.is_empty() && self.sizes.ask(&self.git, &name, |_, _| Some(())).is_some()
+        !commit.is_empty() && self.git.size(&name).is_some()
     }
 }

@@ -3,28 +3,33 @@
 use std::collections::HashSet;
 use std::env;
 use std::ffi::OsStr;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::process::{ChildStdout, Command, Stdio};
 
 use syn_core::base::path::RepoPath;
 use syn_core::base::printable::shorten;
 
 use crate::directory::os_path;
 use crate::error::Error;
+use crate::objects::{Batch, missing};
 use crate::scratch;
 
 /// How many commits back the earlier text of a document is looked for.
 const MAX_VERSIONS: &str = "--max-count=50";
-/// Settings under which Git would run a program.
-const QUIET: [&str; 2] = ["core.fsmonitor=false", "log.showSignature=false"];
+/// These switch off settings under which Git would run a program. The first value is empty because
+/// Git up to 2.35.1 takes any other, even `false`, for the name of a program.
+const QUIET: [&str; 2] = ["core.fsmonitor=", "log.showSignature=false"];
+
+pub(crate) type Output = BufReader<ChildStdout>;
 
 pub struct Git {
     root: PathBuf,
     /// The top of the work tree, if Git is not to look for it.
     top: Option<PathBuf>,
+    pub(crate) sizes: Batch,
+    pub(crate) contents: Batch,
 }
 
 /// A path that is tracked, or is untracked and not ignored.
@@ -73,7 +78,7 @@ impl Seen {
 
 impl Git {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), top: None }
+        Self { root: root.into(), top: None, sizes: Batch::default(), contents: Batch::default() }
     }
 
     /// No `core.worktree` can move this one's work tree, and whose it is does not matter.
@@ -81,7 +86,7 @@ impl Git {
         let root = root.canonicalize().unwrap_or_else(|_| root.into());
         let is_top =
             |folder: &&Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
-        Self { top: root.ancestors().find(is_top).map(PathBuf::from), root }
+        Self { top: root.ancestors().find(is_top).map(PathBuf::from), ..Self::new(&root) }
     }
 
     pub(crate) fn seen(&self) -> Result<Vec<Seen>, Error> {
@@ -147,51 +152,24 @@ impl Git {
             .map(Vec::from)
             .collect();
         [Vec::new()].into_iter().chain(commits).filter_map(move |commit| {
-            let object = [&commit[..], b":./", &name].concat();
-            self.run("cat-file", &["blob".as_ref(), OsStr::from_bytes(&object)], b"").ok()
+            Some(self.blob(&[&commit[..], b":./", &name].concat(), u64::MAX)?.1)
         })
     }
 
     /// The regular files that a revision has below `folder`.
     pub fn files(&self, revision: &str, folder: &str) -> Result<Vec<(RepoPath, Vec<u8>)>, Error> {
-        let listing =
-            self.run("ls-tree", &["-r", "-z", "--end-of-options", revision, folder], b"")?;
-        let rows = listing.split(|&byte| byte == 0).filter_map(|row| {
-            let (about, path) = row.split_at(row.iter().position(|&byte| byte == b'\t')?);
-            let id = std::str::from_utf8(about).ok()?.rsplit(' ').next()?;
-            about.starts_with(b"100").then(|| (RepoPath::from_bytes(&path[1..]), id))
-        });
-        let (paths, ids): (Vec<_>, Vec<_>) = rows.unzip();
-        let files = paths.into_iter().zip(self.blobs(ids)?).map(|(path, blob)| match blob {
-            Some(blob) => Ok((path, blob)),
-            None => Err(Error::Git {
-                command: "cat-file",
-                why: format!("the object of {path} is missing"),
-            }),
+        let mut files = Vec::new();
+        self.tree(revision, &[folder], |row| {
+            if row.about.starts_with(b"100") {
+                files.push((RepoPath::from_bytes(row.name), row.id()));
+            }
+        })?;
+        let blobs = self.blobs(&Vec::from_iter(files.iter().map(|(_, id)| (&**id, u64::MAX))))?;
+        let files = files.into_iter().zip(blobs).map(|((path, _), blob)| match blob {
+            Some((_, bytes)) => Ok((path, bytes)),
+            None => Err(Error::Git { command: "cat-file", why: missing(&path.to_bytes()) }),
         });
         files.collect()
-    }
-
-    /// The bytes of each blob, or `None` for one that a partial clone lacks.
-    pub(crate) fn blobs<'a>(
-        &self,
-        ids: impl IntoIterator<Item = &'a str>,
-    ) -> Result<Vec<Option<Vec<u8>>>, Error> {
-        let ids: Vec<_> = ids.into_iter().map(|id| format!("{id}\n")).collect();
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        let batch = self.run("cat-file", &["--batch=%(objectsize)"], ids.concat().as_bytes())?;
-        let mut rest = &batch[..];
-        let mut next = || {
-            let (size, after) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);
-            rest = &after[1..];
-            let (blob, after) =
-                rest.split_at_checked(std::str::from_utf8(size).ok()?.parse().ok()?)?;
-            rest = after.get(1..)?;
-            Some(blob.to_vec())
-        };
-        Ok(ids.iter().map(|_| next()).collect())
     }
 
     /// With all three of its streams piped.
@@ -228,61 +206,38 @@ impl Git {
         arguments: &[impl AsRef<OsStr>],
         input: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        let failed = |why: String| Error::Git { command, why };
-        let output = scratch::supervise(&mut self.command(command, arguments), |mut child| {
-            let stdin = child.stdin.take();
+        self.stream(command, arguments, input, |output| {
+            let mut bytes = Vec::new();
+            output.read_to_end(&mut bytes).map(|_| bytes)
+        })
+    }
+
+    /// Gives `read` the output as it comes. If Git fails, the error holds what it said.
+    pub(crate) fn stream<T>(
+        &self,
+        command: &'static str,
+        arguments: &[impl AsRef<OsStr>],
+        input: &[u8],
+        read: impl FnOnce(&mut Output) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        let answer = scratch::supervise(&mut self.command(command, arguments), |mut child| {
+            let (mut stdin, stdout) =
+                child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
             std::thread::scope(|threads| {
                 // Git may stop reading early. Its exit status then says why.
-                threads.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-                child.wait_with_output()
+                threads.spawn(move || stdin.write_all(input));
+                let ended = threads.spawn(|| child.wait_with_output());
+                let answer = read(&mut BufReader::with_capacity(1 << 16, stdout))?;
+                let ended = ended.join().map_err(|_| io::ErrorKind::BrokenPipe)??;
+                let why = || shorten(String::from_utf8_lossy(&ended.stderr).trim(), 200);
+                if ended.status.success() { Ok(answer) } else { Err(io::Error::other(why())) }
             })
         });
-        match output.map_err(|error| failed(error.to_string()))? {
-            output if output.status.success() => Ok(output.stdout),
-            output => Err(failed(shorten(String::from_utf8_lossy(&output.stderr).trim(), 200))),
-        }
+        answer.map_err(|error| Error::Git { command, why: error.to_string() })
     }
 }
 
 fn paths(output: &[u8]) -> Vec<RepoPath> {
     let names = output.split(|&byte| byte == 0).filter(|name| !name.is_empty());
     names.map(|name| RepoPath::from_bytes(name.strip_prefix(b"./").unwrap_or(name))).collect()
-}
-
-/// A `git cat-file` that is started for the first question, and ends when its input is closed.
-pub(crate) struct Batch {
-    mode: &'static str,
-    streams: Mutex<Option<(ChildStdin, BufReader<ChildStdout>)>>,
-}
-
-impl Batch {
-    pub fn of_sizes() -> Self {
-        Self { mode: "--batch-check=%(objectsize)", streams: Mutex::default() }
-    }
-
-    pub fn of_contents() -> Self {
-        Self { mode: "--batch=%(objectsize)", streams: Mutex::default() }
-    }
-
-    /// Gives `read` the size of the object, if there is one, and the rest of the answer.
-    pub fn ask<T>(
-        &self,
-        git: &Git,
-        name: &[u8],
-        read: impl FnOnce(u64, &mut dyn Read) -> Option<T>,
-    ) -> Option<T> {
-        let mut streams = self.streams.lock().unwrap_or_else(PoisonError::into_inner);
-        if streams.is_none() {
-            let child = git.command("cat-file", &[self.mode]).stderr(Stdio::null()).spawn().ok()?;
-            *streams = child.stdin.zip(child.stdout.map(BufReader::new));
-        }
-        let (input, output) =
-            streams.as_mut().filter(|_| !name.iter().any(u8::is_ascii_control))?;
-        let mut answer = Vec::new();
-        input
-            .write_all(&[name, b"\n"].concat())
-            .and_then(|()| output.read_until(b'\n', &mut answer))
-            .ok()?;
-        read(std::str::from_utf8(&answer).ok()?.trim_end().parse().ok()?, output)
-    }
 }

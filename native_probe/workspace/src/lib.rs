@@ -7,7 +7,7 @@
 //! | `directory`, `work_tree`, `commit`, `snapshot`, `overlay` | The kinds of `source` |
 //! | `workspace`, `load` | A source with its listing, and reading it for the rules |
 //! | `judge`, `lookup`, [`guard`], [`fix`] | The questions that `syn` and the probe ask |
-//! | [`index`], [`git`], [`archive`] | SQLite, and what is asked of Git |
+//! | [`index`], [`git`], `objects`, [`archive`] | SQLite, and what is asked of Git |
 //! | [`transaction`], [`durable`], [`scratch`] | All-or-nothing writes |
 
 pub mod archive;
@@ -22,6 +22,7 @@ pub mod index;
 mod judge;
 mod load;
 mod lookup;
+mod objects;
 mod overlay;
 pub mod scratch;
 mod snapshot;

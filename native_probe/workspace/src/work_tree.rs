@@ -119,14 +119,15 @@ fn outside_the_cone(
 ) -> Result<BTreeMap<RepoPath, Replacement>, Error> {
     files.retain(|file| file.is_skipped);
     let (read, listed): (Vec<_>, Vec<_>) = files.into_iter().partition(is_always_read);
-    let blobs = git.blobs(read.iter().flat_map(|file| file.object.as_deref()))?;
+    let wanted = read.iter().filter_map(|file| Some((file.object.as_deref()?, u64::MAX)));
+    let blobs = git.blobs(&Vec::from_iter(wanted))?;
     let files = read.into_iter().zip(blobs).chain(listed.into_iter().map(|file| (file, None)));
     let replacements = files.map(|(file, blob)| {
         let replacement = match blob {
-            Some(to) if file.is_symlink() => {
+            Some((_, to)) if file.is_symlink() => {
                 Replacement::Node(Node::Symlink(RepoPath::from_bytes(&to)))
             }
-            Some(bytes) => Replacement::File(bytes),
+            Some((_, bytes)) => Replacement::File(bytes),
             None if file.is_submodule() => Replacement::Node(Node::Submodule),
             None => Replacement::Node(Node::File),
         };
@@ -140,9 +141,9 @@ impl Source for WorkTree {
         let Some(object) = self.unread.get(path) else {
             return self.holder_of(path).read(path, limit);
         };
-        let blob = self.git.blobs([object.as_str()]).map_err(io::Error::other)?.pop().flatten();
-        let blob = blob.ok_or_else(|| io::Error::other("this partial clone lacks it"))?;
-        within(limit, blob.len() as u64).map(|()| blob)
+        let blob = self.git.blob(object.as_bytes(), limit);
+        let (size, bytes) = blob.ok_or_else(|| io::Error::other("this partial clone lacks it"))?;
+        within(limit, size).map(|()| bytes)
     }
 
     fn start(&self, path: &RepoPath, length: u64) -> io::Result<Vec<u8>> {

@@ -1,0 +1,149 @@
+//! Reads Git's trees and blobs. This is the only module that runs `ls-tree` or `cat-file`.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use syn_core::base::printable::shorten;
+use syn_core::model::tree::MAX_FILES;
+
+use crate::error::Error;
+use crate::git::{Git, Output};
+
+/// The most that a commit's paths may add up to, in bytes. A small tree can name 10⁹ of them.
+const MAX_LISTING_BYTES: u64 = 256 << 20;
+const SIZES: &str = "--batch-check=%(objectsize)";
+const CONTENTS: &str = "--batch=%(objectsize)";
+
+/// A row of `git ls-tree`.
+pub(crate) struct Row<'a> {
+    /// The mode, the type and the id, with spaces between them.
+    pub about: &'a [u8],
+    pub name: &'a [u8],
+}
+
+impl Row<'_> {
+    pub fn id(&self) -> Box<str> {
+        let id = self.about.rsplit(|&byte| byte == b' ').next().unwrap_or_default();
+        String::from_utf8_lossy(id).into()
+    }
+}
+
+/// The size of a blob, and as many of its first bytes as were asked for.
+pub(crate) type Blob = (u64, Vec<u8>);
+
+/// A `git cat-file` that is started for the first question, and answers the later ones too.
+pub(crate) type Batch = Mutex<Option<Running>>;
+
+pub(crate) struct Running {
+    child: Child,
+    output: Output,
+}
+
+impl Drop for Running {
+    /// The probe lives in its caller's process, which must not be left with a zombie.
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+impl Git {
+    /// Gives `each` all that `revision` holds below the root, or at `paths` in it.
+    pub(crate) fn tree(
+        &self,
+        revision: &str,
+        paths: &[&str],
+        mut each: impl FnMut(Row),
+    ) -> Result<(), Error> {
+        let arguments = [&["-r", "-z", "--end-of-options", revision], paths].concat();
+        let mut is_over = false;
+        let listed = self.stream("ls-tree", &arguments, b"", |output| {
+            let (mut output, mut row, mut count) = (output.take(MAX_LISTING_BYTES), Vec::new(), 0);
+            while output.read_until(0, &mut row)? > 0 && count <= MAX_FILES {
+                let Some(tab) = row.iter().position(|&byte| byte == b'\t') else { break };
+                let Some(name) = row[tab + 1..].strip_suffix(b"\0") else { break };
+                each(Row { about: &row[..tab], name });
+                count += 1;
+                row.clear();
+            }
+            is_over = count > MAX_FILES || output.limit() == 0;
+            Ok(())
+        });
+        if is_over { Err(Error::TooManyFiles) } else { listed }
+    }
+
+    /// Many blobs at once, each by its id and a limit. One that the repository lacks is `None`.
+    pub(crate) fn blobs(&self, wanted: &[(&str, u64)]) -> Result<Vec<Option<Blob>>, Error> {
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ids: String = wanted.iter().flat_map(|&(id, _)| [id, "\n"]).collect();
+        self.stream("cat-file", &["--buffer", CONTENTS], ids.as_bytes(), |output| {
+            // In a partial clone, Git may end at a missing object instead of reporting it.
+            let blobs = wanted.iter().map(|&(id, limit)| {
+                read_blob(output, limit).map_err(|_| io::Error::other(missing(id.as_bytes())))
+            });
+            blobs.collect()
+        })
+    }
+
+    /// One blob, by any name that Git knows it by, such as `COMMIT:./PATH`.
+    pub(crate) fn blob(&self, name: &[u8], limit: u64) -> Option<Blob> {
+        self.ask(&self.contents, CONTENTS, name, |output| read_blob(output, limit))
+    }
+
+    /// Git does not unpack an object to tell its size.
+    pub(crate) fn size(&self, name: &[u8]) -> Option<u64> {
+        self.ask(&self.sizes, SIZES, name, read_size)
+    }
+
+    fn ask<T>(
+        &self,
+        batch: &Batch,
+        mode: &str,
+        name: &[u8],
+        read: impl FnOnce(&mut Output) -> io::Result<Option<T>>,
+    ) -> Option<T> {
+        if !fits_on_a_line(name) {
+            return None;
+        }
+        let mut batch = batch.lock().unwrap_or_else(PoisonError::into_inner);
+        // A process that fails is not put back, so the next question starts another.
+        let mut git = batch.take().or_else(|| {
+            let mut child = self.command("cat-file", &[mode]).stderr(Stdio::null()).spawn().ok()?;
+            Some(Running { output: BufReader::new(child.stdout.take()?), child })
+        })?;
+        let asked = git.child.stdin.as_mut()?.write_all(&[name, b"\n"].concat());
+        let answer = asked.and_then(|()| read(&mut git.output));
+        *batch = answer.is_ok().then_some(git);
+        answer.ok()?
+    }
+}
+
+/// Whether `git cat-file` can be asked for an object by this name.
+pub(crate) fn fits_on_a_line(name: &[u8]) -> bool {
+    !name.contains(&b'\n') && !name.ends_with(b"\r")
+}
+
+pub(crate) fn missing(name: &[u8]) -> String {
+    let name = shorten(&String::from_utf8_lossy(name), 200);
+    format!("the repository lacks an object, at {name}; nothing is fetched, so use a full clone")
+}
+
+/// For an object that it lacks, Git prints the name and a word in place of the size.
+fn read_size(output: &mut Output) -> io::Result<Option<u64>> {
+    let mut line = Vec::new();
+    if output.read_until(b'\n', &mut line)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(String::from_utf8_lossy(&line).trim_end().parse().ok())
+}
+
+/// Reads past the whole blob, and the line end that follows it.
+fn read_blob(output: &mut Output, limit: u64) -> io::Result<Option<Blob>> {
+    let Some(size) = read_size(output)? else { return Ok(None) };
+    let mut bytes = vec![0; size.min(limit) as usize];
+    output.read_exact(&mut bytes)?;
+    io::copy(&mut output.take(size + 1 - bytes.len() as u64), &mut io::sink())?;
+    Ok(Some((size, bytes)))
+}
