@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
-from memory_ci.system.git import GitError, running
+from memory_ci.system.git import GitError, run, running
 from memory_ci.system.reasons import Reason
 
 _Command = Literal["rev-parse", "merge-base", "ls-tree", "cat-file"]
@@ -138,16 +138,15 @@ def _read_exactly(output: IO[bytes], size: int) -> bytes:
 
 def _ask(directory: Path, command: _Command, *args: str) -> str | None:
     """Git's answer, or None where it says that there is none."""
-    with running(directory, command, *args) as process:
-        answer, complaint = process.communicate()
-    if process.returncode == 0:
-        return os.fsdecode(answer.removesuffix(b"\n"))
-    if process.returncode == 1:
+    done = run(directory, command, *args)
+    if done.returncode == 0:
+        return os.fsdecode(done.stdout.removesuffix(b"\n"))
+    if done.returncode == 1:
         return None
-    if b"safe.directory" in complaint:
+    if b"safe.directory" in done.stderr:
         raise GitError(Reason.DUBIOUS_OWNERSHIP)
-    if b"not a git repository" in complaint:
+    if b"not a git repository" in done.stderr:
         raise GitError(Reason.NOT_A_REPOSITORY)
-    if b"promisor remote" in complaint or b"is corrupt" in complaint:
+    if b"promisor remote" in done.stderr or b"is corrupt" in done.stderr:
         raise GitError(Reason.MISSING_OBJECT)
     raise GitError(Reason.GIT_FAILED)

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from .reasons import Reason, Refusal
 
-_OPTIONS = ("--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false")
+# The value is empty because Git up to 2.35.1 takes any other, even `false`, for a program's name.
+_OPTIONS = ("--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=")
 _SETTINGS = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",  # Stops a lazy fetch where Git is too old to know the line above.
@@ -28,9 +29,28 @@ class GitError(Refusal):
     """Git cannot answer. `reason` tells the causes apart, and `str()` gives cause and fix."""
 
 
+def run(
+    directory: str | Path, *arguments: str, configured: bool = False
+) -> "subprocess.CompletedProcess[bytes]":
+    """Runs Git to its end. `running` is for output that may be too large to hold."""
+    with running(directory, *arguments, configured=configured) as process:
+        answer, complaint = process.communicate()
+    return subprocess.CompletedProcess(arguments, process.returncode, answer, complaint)
+
+
+def output(directory: str | Path, *arguments: str, configured: bool = False) -> bytes:
+    """Empty where Git fails or has no answer, as before the first commit."""
+    done = run(directory, *arguments, configured=configured)
+    return b"" if done.returncode else done.stdout
+
+
+def ignores(directory: str | Path, path: str, *, configured: bool = False) -> bool:
+    return bool(output(directory, "check-ignore", "--", path, configured=configured))
+
+
 @contextmanager
 def running(
-    directory: Path, *arguments: str, stderr: int = subprocess.PIPE, configured: bool = False
+    directory: str | Path, *arguments: str, stderr: int = subprocess.PIPE, configured: bool = False
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """With `configured`, the caller's variables may configure Git. They never pick a repository."""
     # A relative entry in PATH would let the current directory supply `git`.

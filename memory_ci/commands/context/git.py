@@ -1,7 +1,6 @@
-"""The only two Git commands: `rev-parse --show-toplevel` and `log -1 --format=%cI`."""
+"""The only two Git commands that `context` runs: `rev-parse` and `log -1 --format=%cI`."""
 
 import os
-import subprocess
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +13,7 @@ _PLAIN_LOG = ("-c", "log.showSignature=false", "-c", "log.follow=false")
 
 def toplevel(directory: Path) -> Path:
     try:
-        answer = _run(directory, "rev-parse", "--show-toplevel")
+        answer = git.run(directory, "rev-parse", "--show-toplevel", configured=True)
     except git.GitError:
         raise UsageError("cannot run git; install it, or add it to PATH") from None
     root = Path(os.fsdecode(answer.stdout.removesuffix(b"\n")))
@@ -28,26 +27,14 @@ def toplevel(directory: Path) -> Path:
 
 def last_commit(directory: Path, *paths: str) -> datetime | None:
     """When `paths`, or else anything, was last committed. None if Git cannot say."""
+    log = (*_PLAIN_LOG, "log", "-1", "--format=%cI", "--", *paths)
     try:
-        answer = _run(directory, *_PLAIN_LOG, "log", "-1", "--format=%cI", "--", *paths)
-        answer.check_returncode()
-        return datetime.fromisoformat(answer.stdout.decode().strip().replace("Z", "+00:00"))
-    except (git.GitError, ValueError, subprocess.CalledProcessError):
+        date = git.output(directory, *log, configured=True).decode().strip()
+        return datetime.fromisoformat(date.replace("Z", "+00:00"))
+    except (git.GitError, ValueError):
         return None
 
 
 def is_shallow(root: Path) -> bool:
     """Whether history is cut off, so that `log` dates every older file at the cut."""
-    store = root / ".git"
-    # A linked work tree or a submodule points to its store, and the former on to a shared one.
-    for pointer in ("", "commondir"):
-        if (store / pointer).is_file():
-            target = os.fsdecode((store / pointer).read_bytes().removeprefix(b"gitdir: ").strip())
-            store = (store / pointer).parent / target
-    return (store / "shallow").exists()
-
-
-def _run(directory: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    with git.running(directory, *arguments, configured=True) as process:
-        answer, complaint = process.communicate()
-    return subprocess.CompletedProcess(arguments, process.returncode, answer, complaint)
+    return git.output(root, "rev-parse", "--is-shallow-repository", configured=True) == b"true\n"

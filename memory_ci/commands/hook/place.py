@@ -29,13 +29,9 @@ class Workspace:
 
     def ignores(self, path: str) -> bool:
         """Whether Git does. This is slow, so ask it only before a refusal."""
-        from pathlib import Path
+        from memory_ci.system import git
 
-        from memory_ci.system.git import running
-
-        with running(Path(self.root), "check-ignore", "--quiet", "--", path) as process:
-            process.communicate()
-        return process.returncode == 0
+        return git.ignores(self.root, path)
 
     def may_load(self, path: str) -> bool:
         """By its name alone, and erring on the side of yes."""

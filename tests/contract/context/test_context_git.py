@@ -93,7 +93,8 @@ def test_only_two_commands_are_ever_run(behind, wrap_git, tmp_path):
     log = "-c log.showSignature=false -c log.follow=false log -1 --format=%cI --"
     lines = (tmp_path / "calls").read_text().splitlines()
     calls = {line.partition(f" -C {behind.path} ")[2] for line in lines}
-    assert calls == {"rev-parse --show-toplevel", log, f"{log} {STATE}"}
+    questions = {"rev-parse --show-toplevel", "rev-parse --is-shallow-repository"}
+    assert calls == {*questions, log, f"{log} {STATE}"}
 
 
 def test_a_hooks_variables_do_not_move_the_root(behind, monkeypatch):
