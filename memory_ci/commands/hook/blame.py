@@ -106,7 +106,7 @@ class Blame:
             else:
                 self._rebase(name, None if after is None else self._now.get(name, FILE))
             self._mean(name, texts.get(before or b""), texts.get(after or b""))
-        for name in git_steps.unfinished(self._workspace):
+        for name in git_steps.unfinished(self._workspace, start.head):
             self._rebase(name, self._now.get(name))
             self._seen.pop(name, None)
 

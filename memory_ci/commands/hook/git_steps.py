@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_ci.snapshot.repository import Repository
-from memory_ci.system.git import running
+from memory_ci.system import git
 
 from .edits import MAX_BYTES
 from .place import Workspace
 
 _CHANGE = re.compile(rb":(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0")
+# A line of MERGE_HEAD, or the line of SQUASH_MSG that opens a commit.
+_MERGED = re.compile(r"^(?:commit )?([0-9a-f]{40,64})$", re.MULTILINE)
+_MAX_MERGED = 1000  # The newest come first, and they have to fit on a command line.
 _OWN_WORK = (b"commit:", b"commit (amend):", b"commit (initial):")
 
 
@@ -39,35 +42,40 @@ def position(workspace: Workspace) -> Position:
     if commit := _head(workspace):
         return Position(commit, len(_reflog(workspace)))
     # Git shows no reflog on an unborn branch, though other branches may have left one.
-    name = os.fsdecode(_ask(workspace, "rev-parse", "--git-path", "logs/HEAD").rstrip(b"\n"))
-    log = Path(workspace.path(name))
-    return Position("", log.read_bytes().count(b"\n") if log.is_file() else 0)
+    return Position("", _own_file(workspace, "logs/HEAD").count(b"\n"))
 
 
 def since(workspace: Workspace, start: Position) -> Iterator[Step]:
     """In order. A step that only brings back what the turn itself committed is left out."""
     if not workspace.is_git:
         return
-    # Before the first commit, the start is the empty tree.
-    first = start.commit or _ask(workspace, "hash-object", "-ttree", os.devnull).decode().strip()
-    moves = [(first, b""), *_reflog(workspace)[start.reflog_length :]]
-    moves.append((_head(workspace), b""))  # A repository need not keep a reflog.
     committed = set()
-    for (old, _), (new, why) in pairwise(moves):
-        for step in _between(workspace, old, new) if old != new else ():
-            if why.startswith(_OWN_WORK):
-                committed.add((step.name, step.after))
-            elif (step.name, step.after) not in committed:
-                yield step
+    for step, is_own in _steps(workspace, start):
+        if is_own:
+            committed.add((step.name, step.after))
+        elif (step.name, step.after) not in committed:
+            yield step
 
 
-def unfinished(workspace: Workspace) -> set[str]:
-    """The files of a merge that is not yet committed, and any others with conflicts."""
+def unfinished(workspace: Workspace, start: Position) -> set[str]:
+    """The files of a merge or squash that is not yet committed, and any others with conflicts."""
     if not workspace.is_git:
         return set()
-    rows = _ask(workspace, "ls-files", "--unmerged", "-z").split(b"\0")[:-1]
-    merging = _between(workspace, "--merge-base", "HEAD", "MERGE_HEAD")
-    return {os.fsdecode(row.partition(b"\t")[2]) for row in rows} | {it.name for it in merging}
+    rows = git.output(workspace.root, "ls-files", "--unmerged", "-z").split(b"\0")[:-1]
+    names = {os.fsdecode(row.partition(b"\t")[2]) for row in rows}
+    record = _own_file(workspace, "MERGE_HEAD") or _own_file(workspace, "SQUASH_MSG")
+    if not (commits := _MERGED.findall(record.decode(errors="replace"))[:_MAX_MERGED]):
+        return names
+    own = {(step.name, step.after) for step, is_own in _steps(workspace, start) if is_own}
+    # SQUASH_MSG outlives a squash that was undone with `git restore`, which leaves nothing staged.
+    staged = _line(workspace, "diff-index", "--cached", "--name-only", "-z", "HEAD", "--")
+    brought = {
+        step.name
+        for tip in _line(workspace, "merge-base", "--independent", *commits).split()
+        for step in _between(workspace, "--merge-base", "HEAD", tip)
+        if (step.name, step.after) not in own
+    }
+    return names | brought.intersection(staged.split("\0"))
 
 
 def blobs(workspace: Workspace, ids: list[bytes]) -> dict[bytes, bytes]:
@@ -77,13 +85,36 @@ def blobs(workspace: Workspace, ids: list[bytes]) -> dict[bytes, bytes]:
     return dict(zip(ids, texts, strict=True))
 
 
+def _steps(workspace: Workspace, start: Position) -> Iterator[tuple[Step, bool]]:
+    """Each step since `start`, and whether it is a commit of the turn's own work."""
+    # Before the first commit, the start is the empty tree.
+    first = start.commit or _line(workspace, "hash-object", "-ttree", os.devnull)
+    moves = [(first, b""), *_reflog(workspace)[start.reflog_length :]]
+    moves.append((_head(workspace), b""))  # A repository need not keep a reflog.
+    for (old, _), (new, why) in pairwise(moves):
+        for step in _between(workspace, old, new) if old != new else ():
+            yield step, why.startswith(_OWN_WORK)
+
+
 def _head(workspace: Workspace) -> str:
-    return _ask(workspace, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+    return _line(workspace, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
+def _line(workspace: Workspace, *arguments: str) -> str:
+    return os.fsdecode(git.output(workspace.root, *arguments).removesuffix(b"\n"))
+
+
+def _own_file(workspace: Workspace, name: str) -> bytes:
+    """One of the files in Git's own folder, or nothing if it is absent."""
+    file = Path(workspace.path(_line(workspace, "rev-parse", "--git-path", name)))
+    return file.read_bytes() if file.is_file() else b""
 
 
 def _reflog(workspace: Workspace) -> list[tuple[str, bytes]]:
     """Each commit that HEAD has been at and why, oldest first."""
-    log = _ask(workspace, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "-z")
+    log = git.output(
+        workspace.root, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "-z"
+    )
     entries = (entry.partition(b" ") for entry in reversed(log.split(b"\0")[:-1]))
     return [(commit.decode(), why) for commit, _, why in entries]
 
@@ -92,13 +123,6 @@ def _between(workspace: Workspace, *commits: str) -> Iterator[Step]:
     def side(mode: bytes, blob: bytes) -> bytes | None:
         return blob if mode.startswith(b"100") else b"" if int(mode) else None
 
-    changes = _ask(workspace, "diff-tree", "-r", "-z", "--no-renames", *commits, "--")
+    changes = git.output(workspace.root, "diff-tree", "-r", "-z", "--no-renames", *commits, "--")
     for old_mode, new_mode, old, new, name in _CHANGE.findall(changes):
         yield Step(os.fsdecode(name), side(old_mode, old), side(new_mode, new))
-
-
-def _ask(workspace: Workspace, *arguments: str) -> bytes:
-    """Empty where Git has no answer, as before the first commit."""
-    with running(Path(workspace.root), *arguments) as process:
-        answer = process.communicate()[0]
-    return b"" if process.returncode else answer

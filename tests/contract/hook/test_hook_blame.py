@@ -29,6 +29,7 @@ def branches(project):
         "checkout other",
         "merge --no-edit other",
         "merge --no-commit other",
+        "merge --squash other",
         "rebase other",
         "cherry-pick other",
         "reset --hard other",
@@ -41,11 +42,12 @@ def test_what_git_brings_is_not_the_agents(claude, branches, command):
     assert claude.end() == {}
 
 
-def test_nor_is_a_merge_that_stops_at_a_conflict(claude, branches):
+@pytest.mark.parametrize("how", ["--no-squash", "--squash"])
+def test_nor_is_a_merge_that_stops_at_a_conflict(claude, branches, how):
     branches.commit({TOPIC: notes(20, "a") + notes(1, "b")})
     claude.begin()
     with pytest.raises(AssertionError):
-        branches.git("merge", "other")
+        branches.git("merge", how, "other")
     assert "<<<<<<<" in (branches.path / TOPIC).read_text()
     assert claude.end() == {}
 
@@ -59,12 +61,22 @@ def test_a_checkout_does_not_excuse_what_follows_it(claude, branches):
     assert (branches.path / TOPIC).read_text() == notes(20, "a")
 
 
-def test_nor_does_a_commit_or_a_merge_of_the_agents_own_commit(claude, branches):
+@pytest.mark.parametrize("how", ["--ff", "--no-ff --no-commit", "--squash"])
+def test_nor_does_a_commit_or_a_merge_of_the_agents_own_commit(claude, branches, how):
     claude.begin()
     branches.git("checkout", "--quiet", "-b", "mine")
     branches.commit({TOPIC: "- One.\n"})
     branches.git("checkout", "--quiet", "topic")
-    branches.git("merge", "mine")
+    branches.git("merge", *how.split(), "mine")
+    assert f"lost-memory in {TOPIC}" in sent_back(claude.end())
+
+
+def test_nor_does_a_squash_that_was_undone(claude, branches):
+    branches.git("merge", "--squash", "other")
+    branches.git("restore", "--staged", "--worktree", ".")
+    assert (branches.path / ".git/SQUASH_MSG").exists()
+    claude.begin()
+    branches.write({TOPIC: "- One.\n"})
     assert f"lost-memory in {TOPIC}" in sent_back(claude.end())
 
 
