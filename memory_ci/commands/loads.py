@@ -17,7 +17,6 @@ from memory_ci.system.text import printable
 _File = dict[str, Any]
 
 _HEADINGS = {"always": "Always", "conditional": "On a condition", "never": "Never"}
-_FOREIGN = "this agent does not look for it"
 _BAR_WIDTH = 12
 _PATH_WIDTH = 38
 # How many files are listed for one reason, unless one agent is asked for.
@@ -48,7 +47,7 @@ def _report(survey: dict[str, Any], *, is_brief: bool) -> Iterator[str]:
     for agent in agents:
         # Where an agent loads nothing, every other agent's files would be listed under it.
         files = agent["files"]
-        is_idle = all(file["status"] == "never" and file["reason"] == _FOREIGN for file in files)
+        is_idle = all(file["cause"] == "foreign" for file in files)
         title = agent["title"] + ("" if agent["tested"] else "*")
         if is_idle and is_brief and not agent["powers"]:
             idle.append(f"{title}: nothing; it looks for {agent['looks_for']}")
@@ -100,8 +99,8 @@ def _group(files: Sequence[_File], largest: int, limit: int | None) -> Iterator[
     counts: dict[str, int] = defaultdict(int)
     for file in files:
         depth = depths[file["path"]] = depths.get(file["imported_by"], -1) + 1
-        # Conditions that differ only in a path or a glob are of one kind.
-        kind = file["reason"].partition('"')[0] or "imported"
+        # Skills, commands and subagents share a cause, but a few of each are shown.
+        kind = file["reason"] if file["cause"] == "use" else file["cause"]
         counts[kind] += 1
         if limit is None or counts[kind] <= limit:
             yield _row(file, depth, largest)

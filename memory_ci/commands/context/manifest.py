@@ -27,7 +27,7 @@ def parse(data: bytes) -> Manifest:
     try:
         fields = shapes.parse(data, may_be_utf16=True, is_open=True).raw
     except shapes.ShapeError as error:
-        return Manifest(fault=f"is not valid JSON ({str(error).replace('the document', 'it')})")
+        return Manifest(fault=f"is not valid JSON ({error})")
     if not isinstance(fields, dict):
         return Manifest(fault="is not a JSON object")
     protocol, layout = (_text(fields, name) for name in ("protocol", "layout"))

@@ -92,10 +92,11 @@ def test_a_subfolder_is_the_start_whether_named_or_current(loads):
 def test_the_json(loads):
     files = {"CLAUDE.md": "@a.md\n", "a.md": Link("b.md"), "b.md": LINE}
     assert tuple(json.loads(loads(files, "--format", "json"))["agents"]) == tuple(AGENTS)
-    keys = ("path", "target", "status", "reason", "bytes", "tokens", "cut_at_line", "imported_by")
+    keys = ("path", "target", "status", "cause", "reason", "bytes", "tokens")
+    keys += ("cut_at_line", "imported_by")
     rows = [
-        ("CLAUDE.md", None, "always", "by its name", 6, 2, None, None),
-        ("a.md", "b.md", "always", '"CLAUDE.md" imports it', 40, 10, None, "CLAUDE.md"),
+        ("CLAUDE.md", None, "always", "name", "by its name", 6, 2, None, None),
+        ("a.md", "b.md", "always", "import", '"CLAUDE.md" imports it', 40, 10, None, "CLAUDE.md"),
     ]
     claude = {"title": "Claude Code", "tested": True, "looks_for": "CLAUDE.md", "powers": []}
     claude["files"] = [dict(zip(keys, row, strict=True)) for row in rows]

@@ -24,6 +24,23 @@ pub enum Status {
     Never,
 }
 
+/// The kind of reason for a status. docs/reference/agents.md says what each one means.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    Name,
+    Import,
+    Folder,
+    Globs,
+    Header,
+    Use,
+    Replaced,
+    Excluded,
+    Unreadable,
+    Limit,
+    Foreign,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Load {
     /// The name by which the agent opens it.
@@ -31,6 +48,7 @@ pub struct Load {
     /// The file behind that name, if a symlink is on the way.
     pub target: Option<RepoPath>,
     pub status: Status,
+    pub cause: Cause,
     pub reason: String,
     pub bytes: usize,
     /// An estimate for the part that the agent takes.
@@ -48,14 +66,15 @@ impl Load {
         path: &RepoPath,
         file: &RepoPath,
         status: Status,
-        reason: impl Into<String>,
+        (cause, reason): (Cause, String),
     ) -> Self {
         let bytes = memory.text(file).map_or(0, |document| document.text.size);
         Self {
             path: path.clone(),
             target: (path != file).then(|| file.clone()),
             status,
-            reason: reason.into(),
+            cause,
+            reason,
             bytes,
             tokens: tokens(bytes),
             cut_at_line: None,
@@ -68,8 +87,8 @@ impl Load {
         self.target.as_ref().unwrap_or(&self.path)
     }
 
-    fn refuse(&mut self, reason: impl Into<String>) {
-        (self.status, self.reason) = (Status::Never, reason.into());
+    fn refuse(&mut self, cause: Cause, reason: impl Into<String>) {
+        (self.status, self.cause, self.reason) = (Status::Never, cause, reason.into());
     }
 }
 
@@ -92,12 +111,22 @@ pub fn at(
     }
     let further = run.configured.file.take().map(|file| opening::open(&memory.tree, "", &file));
     let further = further.into_iter().flatten().map(|(name, file)| {
-        Load::new(memory, &name, &file, Status::Always, "its settings name it")
+        Load::new(
+            memory,
+            &name,
+            &file,
+            Status::Always,
+            (Cause::Name, "its settings name it".into()),
+        )
     });
     let Run { mut loads, listed, .. } = run;
     loads.extend(further);
     for load in &mut loads {
-        memory.converted.get(load.file()).into_iter().for_each(|why| load.refuse(why));
+        memory
+            .converted
+            .get(load.file())
+            .into_iter()
+            .for_each(|why| load.refuse(Cause::Unreadable, why));
     }
     loads.retain(|load| {
         load.status == Status::Always || !listed.contains(&(load.file().clone(), Status::Always))
@@ -214,8 +243,8 @@ impl<'a> Run<'a> {
         name: &RepoPath,
         file: &RepoPath,
         first: Option<&RepoPath>,
-    ) -> (Status, String) {
-        let never = |reason: String| (Status::Never, reason);
+    ) -> (Status, (Cause, String)) {
+        let never = |cause, reason: String| (Status::Never, (cause, reason));
         let shown = RepoPath::from_escaped(folder);
         let is_above = self.start.is_within(folder);
         let is_below = !is_above && shown.is_within(self.start.as_str());
@@ -230,26 +259,30 @@ impl<'a> Run<'a> {
             Precedence::Fallback => self.main.as_ref(),
         };
         let Some(document) = self.memory.text(file) else {
-            return never("it cannot be read as text".into());
+            return never(Cause::Unreadable, "it cannot be read as text".into());
         };
         if !is_reached {
             let place = if folder.is_empty() { "the root".into() } else { quote(folder) };
-            return never(format!("it is loaded only from a start in {place}"));
+            return never(Cause::Folder, format!("it is loaded only from a start in {place}"));
         } else if let Some(other) = instead {
-            return never(format!("{} is loaded in its place", quote(other.as_str())));
+            return never(
+                Cause::Replaced,
+                format!("{} is loaded in its place", quote(other.as_str())),
+            );
         } else if self.configured.excludes(name) {
-            return never("the settings exclude it".into());
+            return never(Cause::Excluded, "the settings exclude it".into());
         } else if source.confines_links && name != file && !file.is_within(self.start.as_str()) {
-            return never("its symlink leads out of the starting folder".into());
+            return never(Cause::Folder, "its symlink leads out of the starting folder".into());
         } else if let Some(lack) = lacks(self.agent, source.needs, document) {
-            return never(lack);
+            return never(Cause::Header, lack);
         }
         match condition(&source.when, document) {
             Some(condition) => (Status::Conditional, condition),
-            None if is_below => {
-                (Status::Conditional, format!("when it works in {}", quote(folder)))
-            }
-            None => (Status::Always, "by its name".into()),
+            None if is_below => (
+                Status::Conditional,
+                (Cause::Folder, format!("when it works in {}", quote(folder))),
+            ),
+            None => (Status::Always, (Cause::Name, "by its name".into())),
         }
     }
 
@@ -268,7 +301,7 @@ impl<'a> Run<'a> {
                 let left = self.configured.budget.unwrap_or(bytes).saturating_sub(self.spent);
                 self.spent += text.size;
                 if left == 0 {
-                    return load.refuse("nothing is left of its limit");
+                    return load.refuse(Cause::Limit, "nothing is left of its limit");
                 }
                 (text.size > left).then(|| text.of_saved(left))
             }
@@ -276,8 +309,11 @@ impl<'a> Run<'a> {
         let Some(cut) = cut.filter(|&cut| cut < text.as_str().trim_end().len()) else { return };
         (load.limit, load.cut_at_line) = (Some(limit), Some(text.line_of(cut)));
         match (&limit.size, load.status) {
-            (Size::Whole(_), _) => load.refuse(limit.message),
-            (_, Status::Always) => (load.status, load.reason) = (Status::Cut, limit.message.into()),
+            (Size::Whole(_), _) => load.refuse(Cause::Limit, limit.message),
+            (_, Status::Always) => {
+                (load.status, load.cause, load.reason) =
+                    (Status::Cut, Cause::Limit, limit.message.into())
+            }
             _ => {}
         }
         load.tokens = load.tokens.min(tokens(cut));
@@ -296,17 +332,17 @@ impl<'a> Run<'a> {
         }
         for (name, file) in expansion::imported(self.memory, imports, &by.path, by.file()) {
             let reason = format!("{} imports it", quote(by.path.as_str()));
-            let mut load = Load::new(self.memory, &name, &file, by.status, reason);
+            let mut load = Load::new(self.memory, &name, &file, by.status, (Cause::Import, reason));
             load.imported_by = Some(by.path.clone());
             let has_ending = |endings| file.extension().is_none() || file.has_extension_in(endings);
             if hops == imports.hops {
-                load.refuse(format!("it is more than {hops} imports deep"));
+                load.refuse(Cause::Limit, format!("it is more than {hops} imports deep"));
             } else if !imports.endings.is_none_or(has_ending) || self.memory.text(&file).is_none() {
-                load.refuse("it is not text of a type that is imported");
+                load.refuse(Cause::Unreadable, "it is not text of a type that is imported");
             } else if self.configured.excludes(&name) {
-                load.refuse("the settings exclude it");
+                load.refuse(Cause::Excluded, "the settings exclude it");
             } else if imports.is_confined && !file.is_within(self.start.as_str()) {
-                load.status = Status::Conditional;
+                (load.status, load.cause) = (Status::Conditional, Cause::Use);
                 load.reason = "once you approve imports from outside the starting folder".into();
             }
             let is_loaded = self.listed.contains(&(file.clone(), Status::Always));
@@ -330,22 +366,23 @@ pub fn lacks(agent: &Agent, needs: &[&str], document: &Document) -> Option<Strin
     Some(format!("it does not open with frontmatter that has a `{name}`"))
 }
 
-fn condition(when: &When, document: &Document) -> Option<String> {
+fn condition(when: &When, document: &Document) -> Option<(Cause, String)> {
     let value = |name| document.frontmatter(name).map(|field| field.text());
     match *when {
         When::Always => None,
-        When::Index => Some("if this is the folder of its own notes".into()),
+        When::Index => Some((Cause::Use, "if this is the folder of its own notes".into())),
         When::Unless(name) => {
             let globs = value(name).filter(|globs| !matches!(globs.trim(), "" | "**" | "[]"))?;
-            Some(format!("for files that match {}", quote(&globs)))
+            Some((Cause::Globs, format!("for files that match {}", quote(&globs))))
         }
         When::If(name, values) if value(name).is_some_and(|value| values.contains(&&*value)) => {
             None
         }
-        When::If(name, values) => {
-            Some(format!("as its header says, which lacks `{name}: {}`", values[0]))
-        }
-        When::Skill => Some("when the skill is used".into()),
-        When::Only(condition) => Some(condition.into()),
+        When::If(name, values) => Some((
+            Cause::Header,
+            format!("as its header says, which lacks `{name}: {}`", values[0]),
+        )),
+        When::Skill => Some((Cause::Use, "when the skill is used".into())),
+        When::Only(condition) => Some((Cause::Use, condition.into())),
     }
 }

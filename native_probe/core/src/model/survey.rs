@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::agent_files::{AgentFiles, has_marker};
-use super::loads::{self, Load, Status};
+use super::loads::{self, Cause, Load, Status};
 use super::memory::Memory;
 use super::tree::{Listing, Target};
 use super::{misnamed, powers};
@@ -52,7 +52,10 @@ impl Survey {
                 loads.iter().flat_map(|load| [load.path.clone(), load.file().clone()]).collect();
             let own = misnamed.iter().filter(|found| found.agent.name == agent.name);
             let own = own.map(|found| {
-                (found.path, format!("it would have to be called {}", quote(&found.name)))
+                (
+                    found.path,
+                    (Cause::Name, format!("it would have to be called {}", quote(&found.name))),
+                )
             });
             let mut others: Vec<_> =
                 files.roots.iter().filter(|path| is_at_hand(path, start)).collect();
@@ -127,10 +130,10 @@ fn looks_for(agent: &Agent) -> String {
     name.unwrap_or_default().to_owned() + &further.unwrap_or_default()
 }
 
-fn passed_over(memory: &Memory, agent: &Agent, path: &RepoPath) -> String {
+fn passed_over(memory: &Memory, agent: &Agent, path: &RepoPath) -> (Cause, String) {
     let is_own = location::sources_of(path).any(|(owner, ..)| owner.name == agent.name);
     match agent.marker.filter(|_| is_own && !has_marker(memory, agent, path.parent())) {
-        Some(marker) => format!("there is no {marker} beside it"),
-        None => "this agent does not look for it".into(),
+        Some(marker) => (Cause::Folder, format!("there is no {marker} beside it")),
+        None => (Cause::Foreign, "this agent does not look for it".into()),
     }
 }
