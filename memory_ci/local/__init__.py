@@ -8,6 +8,6 @@ scratch     a private temporary folder
 sparse      reads what a sparse checkout leaves out
 writes      writes several files, all or none; `staging` clears what a killed run left
 fixes       writes or shows the safe fixes
-jsonc       reads and edits JSON with comments
+jsonc       reads JSON with comments
 owners      reads CODEOWNERS
 """

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from memory_ci import DEFAULT_RULES, POLICY_FILE
 from memory_ci.local import policies
@@ -163,6 +163,10 @@ class Probe:
             return datetime.fromtimestamp(seconds, timezone.utc)
         except ValueError as error:
             raise RequestError(str(error)) from None
+
+    def jsonc(self, text: str) -> list[Any]:
+        """The syntax tree of JSON with comments, as nested lists whose strings join to `text`."""
+        return self._ask(list, operation="jsonc", text=text)
 
     def _ask(self, shape: type[_Result], **request: object) -> _Result:
         return decode(shape, _library.load(self._path).call(request))

@@ -10,6 +10,8 @@ from memory_ci.commands.hook import wiring
 from memory_ci.commands.hook.agents import Agent
 from memory_ci.local import jsonc
 
+from . import editor
+
 Groups = dict[str, dict[str, Any]]  # By event.
 
 # What may stand before and after the call, if the agent is still to get the hook's answer.
@@ -24,7 +26,7 @@ class Handler:
     """One whose command names `memory-ci hook`, whoever wrote it."""
 
     event: str
-    route: jsonc.Route
+    route: editor.Route
     group: dict[str, Any]
     fields: dict[str, Any]
 
@@ -83,12 +85,12 @@ def add(text: str, agent: Agent) -> tuple[str, Groups]:
     wired = {handler.event for handler in find(text, agent) if not flaw(handler, agent)}
     added = {event: group for event, group in wiring.groups(agent).items() if event not in wired}
     if "hooks" not in jsonc.loads(text):
-        return jsonc.append(text, (), as_hooks(added), "hooks"), added
+        return editor.append(text, (), as_hooks(added), "hooks"), added
     for event, group in added.items():
         if event not in _events(text):
-            text = jsonc.append(text, ("hooks",), [group], event)
+            text = editor.append(text, ("hooks",), [group], event)
         elif isinstance(_events(text)[event], list):
-            text = jsonc.append(text, ("hooks", event), group)
+            text = editor.append(text, ("hooks", event), group)
         else:
             raise ValueError(f"`hooks.{event}` has to be a list")
     return text, added
@@ -103,7 +105,7 @@ def remove(text: str, agent: Agent) -> tuple[str, Groups]:
         is_as_written = [handler.fields] == group.get("hooks") and (
             handler.group.get("matcher") == group.get("matcher")
         )
-        if not is_as_written or jsonc.has_comment(text, route):
+        if not is_as_written or editor.has_comment(text, route):
             continue
         events = jsonc.loads(text)["hooks"]
         # Whatever was made to hold this handler, and holds nothing else, goes with it.
@@ -112,10 +114,10 @@ def remove(text: str, agent: Agent) -> tuple[str, Groups]:
             (len(events[event]) == 1, route[:2]),
             (len(events) == 1, route[:1]),
         ):
-            if not is_alone or jsonc.has_comment(text, holder) or jsonc.was_empty(text, holder):
+            if not is_alone or editor.has_comment(text, holder) or editor.was_empty(text, holder):
                 break
             route = holder
-        text, removed = jsonc.remove(text, route), {event: group} | removed
+        text, removed = editor.remove(text, route), {event: group} | removed
     return text, removed
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memory_ci.commands.hook.agents import AGENTS, Agent
 from memory_ci.local.writes import Write, WriteError, write_all
+from memory_ci.probe import ProbeError
 from memory_ci.system import git
 from memory_ci.system.errors import CommandError, ExitCode, UsageError
 from memory_ci.system.files import explain, read_regular
@@ -28,6 +29,8 @@ def run(root: Path, agent: Agent, *, remove: bool, dry_run: bool) -> None:
     except (ValueError, RecursionError) as error:
         message = f"nothing was written: {agent.settings} is not valid settings in UTF-8: {error}"
         raise UsageError(message) from error
+    except ProbeError as error:
+        raise CommandError(f"nothing was written: {error}") from error
     if saved is None and changed:
         new = handlers.new_file(agent)
 
@@ -91,8 +94,6 @@ def _advise(root: Path, agent: Agent, path: Path, text: str, *, dry_run: bool) -
 
 def _is_ignored(root: Path, file: str) -> bool:
     try:
-        with git.running(root, "check-ignore", "--quiet", "--", file, configured=True) as process:
-            process.communicate()
+        return git.ignores(root, file, configured=True)
     except git.GitError:
         return False  # Without Git, nothing is committed from here either way.
-    return process.returncode == 0

@@ -6,6 +6,7 @@
 mod abi;
 mod arguments;
 mod isolation;
+mod jsonc;
 mod operations;
 mod outline;
 mod response;

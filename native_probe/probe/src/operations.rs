@@ -11,6 +11,7 @@ use syn_ledger::state::witness::Witnesses;
 use syn_ledger::state::{Evidence, Profile};
 
 use crate::arguments::{self, Bytes, Path};
+use crate::jsonc::Jsonc;
 use crate::outline::Outline;
 use crate::response::Failure;
 use syn_core::base::path::RepoPath;
@@ -25,6 +26,7 @@ enum Request {
     State(State),
     Admit(Admit),
     Outline(Outline),
+    Jsonc(Jsonc),
     Exists(Exists),
     Time(Time),
 }
@@ -38,6 +40,7 @@ pub fn answer(request: &[u8]) -> Result<Value, Failure> {
         Request::State(state) => to_json(state.run()?),
         Request::Admit(admit) => to_json(admit.run()?),
         Request::Outline(outline) => outline.run(),
+        Request::Jsonc(jsonc) => jsonc.run(),
         Request::Exists(exists) => exists.run(),
         Request::Time(time) => time.run(),
     }

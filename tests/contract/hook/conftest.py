@@ -15,8 +15,9 @@ def project(repository):
 
 
 @pytest.fixture
-def start(project, syn_path, tmp_path):
-    return lambda name: Agent(name, project.path.resolve(), syn_path, tmp_path.resolve() / "home")
+def start(project, syn_path, probe, tmp_path):
+    home = tmp_path.resolve() / "home"
+    return lambda name: Agent(name, project.path.resolve(), syn_path, probe.library, home)
 
 
 @pytest.fixture(params=AGENTS)

@@ -51,12 +51,13 @@ def marked(mark, text):
 class Agent:
     """Each event returns the hook's answer, which is empty if it said nothing."""
 
-    def __init__(self, name, root, syn, home):
+    def __init__(self, name, root, syn, probe, home):
         self.name, self.root, self.home = name, root, home
         self.transcript, self.session = home / ".claude/projects/-project/one.jsonl", "one"
         self.state = home / ".local/state/memory-ci"
         self.env = GIT_ENV | {"PYTHONPATH": str(ROOT), "MEMORY_CI_SYN": str(syn), "HOME": str(home)}
         self.env |= {"XDG_STATE_HOME": "", "CLAUDE_CONFIG_DIR": "", "CLAUDE_PROJECT_DIR": ""}
+        self.env["MEMORY_CI_PROBE"] = str(probe)
         self.env.pop("GEMINI_SESSION_ID", None)
 
     def memory_ci(self, *arguments, given=""):

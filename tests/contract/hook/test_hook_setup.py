@@ -26,6 +26,11 @@ SAVED = {
     "trailing commas": f'{{\n  "hooks": {{\n    "Stop": [{THEIRS},],\n  }},\n}}\n',
     "comments": '// Ours.\n{ /* a, } */\n  "url": "http://x" // b\n  // c\n}\n// d',
     "only a comment": "{\n  // Nothing yet.\n}\n",
+    "blank lines": '{\n\n  "a": [1, "/"]\n\n}\n',
+    "a comment before a comma": '{\n  "a": 1 // Why.\n  ,\n}\n',
+    "only space": '{"hooks": {"Stop": [ ], "PreToolUse": [\r\n  ]}}',
+    "only a line end": "{\n}\n",
+    "a comment and no space": '{"hooks": {"Stop": [/* Off. */]}}',
     "their hooks": f'{{"hooks": {{"Stop": [{THEIRS}], "Other": []}}, "model": "x"}}\n',
     "a comment for hooks": '{\n  "hooks": {\n    // None yet.\n  }\n}\n',
     "a comment for an event": '{\n  "hooks": {\n    "Stop": [ /* Off for now. */ ]\n  }\n}\n',
@@ -88,6 +93,22 @@ def test_settings_that_cannot_be_understood_are_left_alone(claude, project, save
     before, done = project.contents(), claude.memory_ci("setup", "claude")
     assert (done.returncode, project.contents()) == (2, before)
     assert f"nothing was written: {SETTINGS['claude']}" in done.stderr
+
+
+def test_a_comment_beside_a_removed_handler_stays(claude, project):
+    path = project.path / SETTINGS["claude"]
+    project.write({SETTINGS["claude"]: '{"a": 1 // One.\n}'})
+    claude.set_up()
+    path.write_text(path.read_text().replace("\n  }\n}", '\n  }, "b": 2 // Two.\n}'))
+    claude.set_up("--remove")
+    assert path.read_text() == '{"a": 1, // One.\n "b": 2 // Two.\n}'
+
+
+def test_without_the_probe_nothing_is_written(claude, project):
+    claude.env["MEMORY_CI_PROBE"] = "absent.so"
+    before, done = project.contents(), claude.memory_ci("setup", "claude")
+    assert (done.returncode, project.contents()) == (4, before)
+    assert "nothing was written: there is no probe library" in done.stderr
 
 
 def test_settings_outside_the_work_tree_are_left_alone(claude, project, vault):

@@ -95,6 +95,7 @@ def test_the_reports_of_a_change(run, change, tmp_path):
 
 
 def test_the_commands_that_read_one_state(run, probe):
+    run.env["MEMORY_CI_PROBE"] = str(probe.library)
     run.repository.commit(run.files())
     assert "[withheld]" in run(f"check {NOW}")
     assert "CLAUDE.md" in run("check --diff")
