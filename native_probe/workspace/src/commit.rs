@@ -9,6 +9,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use sha1::{Digest as _, Sha1};
 use syn_core::base::path::{CONTROL_FOLDER, RepoPath};
+use syn_core::base::printable::{escape, quote};
 use syn_core::model::memory::Memory;
 use syn_core::model::tree::{Node, Tree};
 use syn_core::syntax::document::{Document, MAX_DOCUMENT_BYTES};
@@ -30,7 +31,7 @@ pub(crate) struct Commit {
     /// The documents that were at hand, and so were not asked of Git.
     known: HashMap<RepoPath, Arc<Document>>,
     /// The first of the other files that Git did not have.
-    lost: OnceLock<Vec<u8>>,
+    lost: OnceLock<String>,
 }
 
 /// A commit whose paths are listed, and whose files are still to be read.
@@ -61,7 +62,7 @@ impl Listed {
             nodes.push((path, node));
         });
         listed.map_err(|error| match error {
-            Error::Git { command, .. } => Error::Git { command, why: missing(id.as_bytes()) },
+            Error::Git { command, .. } => Error::Git { command, why: missing(&escape(id)) },
             other => other,
         })?;
         if !nodes.iter().all(|(path, _)| path.stays_inside()) {
@@ -89,7 +90,7 @@ impl Commit {
             git.blobs(&Vec::from_iter(wanted.iter().map(|blob| (&*blob.id, blob.limit))))?;
         let mut held = HashMap::with_capacity(blobs.len());
         for (wanted, blob) in wanted.iter().zip(blobs) {
-            let (size, bytes) = blob.ok_or_else(|| lacks(wanted.id.as_bytes()))?;
+            let (size, bytes) = blob.ok_or_else(|| lacks(&wanted.id))?;
             match &mut nodes[wanted.at] {
                 (_, Node::Symlink(to)) => *to = RepoPath::from_bytes(&bytes),
                 (path, _) => drop(held.insert(path.clone(), (size, bytes))),
@@ -114,7 +115,9 @@ impl Commit {
         }
         let name = [self.id.as_bytes(), b":./", &path.to_bytes()].concat();
         let blob = self.git.blob(&name, limit);
-        blob.ok_or_else(|| io::Error::other(missing(self.lost.get_or_init(|| name))))
+        blob.ok_or_else(|| {
+            io::Error::other(missing(self.lost.get_or_init(|| quote(path.as_str()))))
+        })
     }
 }
 
@@ -138,7 +141,7 @@ fn forbidden() -> Error {
     Error::Git { command: "ls-tree", why: "a tree has a repeated or forbidden name".into() }
 }
 
-fn lacks(name: &[u8]) -> Error {
+fn lacks(name: &str) -> Error {
     Error::Git { command: "cat-file", why: missing(name) }
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
 
 use syn_core::base::path::RepoPath;
-use syn_core::base::printable::shorten;
+use syn_core::base::printable::{quote, shorten};
 
 use crate::directory::os_path;
 use crate::error::Error;
@@ -167,7 +167,7 @@ impl Git {
         let blobs = self.blobs(&Vec::from_iter(files.iter().map(|(_, id)| (&**id, u64::MAX))))?;
         let files = files.into_iter().zip(blobs).map(|((path, _), blob)| match blob {
             Some((_, bytes)) => Ok((path, bytes)),
-            None => Err(Error::Git { command: "cat-file", why: missing(&path.to_bytes()) }),
+            None => Err(Error::Git { command: "cat-file", why: missing(&quote(path.as_str())) }),
         });
         files.collect()
     }

@@ -4,7 +4,6 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use syn_core::base::printable::shorten;
 use syn_core::model::tree::MAX_FILES;
 
 use crate::error::Error;
@@ -81,7 +80,7 @@ impl Git {
         self.stream("cat-file", &["--buffer", CONTENTS], ids.as_bytes(), |output| {
             // In a partial clone, Git may end at a missing object instead of reporting it.
             let blobs = wanted.iter().map(|&(id, limit)| {
-                read_blob(output, limit).map_err(|_| io::Error::other(missing(id.as_bytes())))
+                read_blob(output, limit).map_err(|_| io::Error::other(missing(id)))
             });
             blobs.collect()
         })
@@ -125,8 +124,8 @@ pub(crate) fn fits_on_a_line(name: &[u8]) -> bool {
     !name.contains(&b'\n') && !name.ends_with(b"\r")
 }
 
-pub(crate) fn missing(name: &[u8]) -> String {
-    let name = shorten(&String::from_utf8_lossy(name), 200);
+/// `name` is an id, which is shown whole, or a path that has been quoted.
+pub(crate) fn missing(name: &str) -> String {
     format!("the repository lacks an object, at {name}; nothing is fetched, so use a full clone")
 }
 

@@ -97,6 +97,7 @@ def test_no_room_for_the_result_is_no_pass(repository, memory_ci, tmp_path):
 
 def test_a_terminal_sees_progress_while_the_base_is_read(repository, memory_ci, program, tmp_path):
     repository.commit({"AGENTS.md": "Fine.\n"})
+    repository.write({"AGENTS.md": "Fine.\nMore.\n"})  # Git is asked only for what has changed.
     go_on = tmp_path / "go-on"
     wait = f'case "$*" in *cat-file*) until [ -e {go_on} ]; do sleep 0.05; done ;; esac'
     git = program("git", f'{wait}\nexec {shutil.which("git")} "$@"')

@@ -98,7 +98,7 @@ def test_settings_that_cannot_be_understood_are_left_alone(claude, project, save
 def test_a_comment_beside_a_removed_handler_stays(claude, project):
     path = project.path / SETTINGS["claude"]
     project.write({SETTINGS["claude"]: '{"a": 1 // One.\n}'})
-    claude.set_up()
+    claude.memory_ci("setup", "claude")
     path.write_text(path.read_text().replace("\n  }\n}", '\n  }, "b": 2 // Two.\n}'))
     claude.set_up("--remove")
     assert path.read_text() == '{"a": 1, // One.\n "b": 2 // Two.\n}'
