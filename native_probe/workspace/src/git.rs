@@ -4,25 +4,37 @@ use std::collections::HashSet;
 use std::env;
 use std::ffi::OsStr;
 use std::io::{self, BufReader, Read, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Mutex;
 
 use syn_core::base::path::RepoPath;
-use syn_core::base::printable::{quote, shorten};
+use syn_core::base::printable::shorten;
 
 use crate::directory::os_path;
 use crate::error::Error;
-use crate::objects::{Batch, missing};
 use crate::scratch;
 
-/// How many commits back the earlier text of a document is looked for.
-const MAX_VERSIONS: &str = "--max-count=50";
 /// These switch off settings under which Git would run a program. The first value is empty because
 /// Git up to 2.35.1 takes any other, even `false`, for the name of a program.
 const QUIET: [&str; 2] = ["core.fsmonitor=", "log.showSignature=false"];
 
 pub(crate) type Output = BufReader<ChildStdout>;
+
+/// A `git cat-file` that is started for the first question, and answers the later ones too.
+pub(crate) type Batch = Mutex<Option<Running>>;
+
+pub(crate) struct Running {
+    pub child: Child,
+    pub output: Output,
+}
+
+impl Drop for Running {
+    /// The probe lives in its caller's process, which must not be left with a zombie.
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
 
 pub struct Git {
     root: PathBuf,
@@ -129,47 +141,6 @@ impl Git {
             ignored.retain(|path| !tracked.contains(path));
         }
         ignored
-    }
-
-    /// The bytes of a file in Git's index and in recent commits, newest first.
-    pub fn versions(&self, path: &RepoPath) -> impl Iterator<Item = Vec<u8>> {
-        let name = path.to_bytes();
-        let pathspec = [b":(literal)", &name[..]].concat();
-        let log = self.run(
-            "log",
-            &[
-                MAX_VERSIONS.as_ref(),
-                "--format=%H".as_ref(),
-                "--".as_ref(),
-                OsStr::from_bytes(&pathspec),
-            ],
-            b"",
-        );
-        let commits: Vec<Vec<u8>> = log
-            .unwrap_or_default()
-            .split(|&byte| byte == b'\n')
-            .filter(|id| !id.is_empty())
-            .map(Vec::from)
-            .collect();
-        [Vec::new()].into_iter().chain(commits).filter_map(move |commit| {
-            Some(self.blob(&[&commit[..], b":./", &name].concat(), u64::MAX)?.1)
-        })
-    }
-
-    /// The regular files that a revision has below `folder`.
-    pub fn files(&self, revision: &str, folder: &str) -> Result<Vec<(RepoPath, Vec<u8>)>, Error> {
-        let mut files = Vec::new();
-        self.tree(revision, &[folder], |row| {
-            if row.about.starts_with(b"100") {
-                files.push((RepoPath::from_bytes(row.name), row.id()));
-            }
-        })?;
-        let blobs = self.blobs(&Vec::from_iter(files.iter().map(|(_, id)| (&**id, u64::MAX))))?;
-        let files = files.into_iter().zip(blobs).map(|((path, _), blob)| match blob {
-            Some((_, bytes)) => Ok((path, bytes)),
-            None => Err(Error::Git { command: "cat-file", why: missing(&quote(path.as_str())) }),
-        });
-        files.collect()
     }
 
     /// With all three of its streams piped.

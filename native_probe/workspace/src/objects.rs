@@ -1,16 +1,22 @@
 //! Reads Git's trees and blobs. This is the only module that runs `ls-tree` or `cat-file`.
 
+use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::os::unix::ffi::OsStrExt;
+use std::process::Stdio;
+use std::sync::PoisonError;
 
+use syn_core::base::path::RepoPath;
+use syn_core::base::printable::quote;
 use syn_core::model::tree::MAX_FILES;
 
 use crate::error::Error;
-use crate::git::{Git, Output};
+use crate::git::{Batch, Git, Output, Running};
 
 /// The most that a commit's paths may add up to, in bytes. A small tree can name 10⁹ of them.
 const MAX_LISTING_BYTES: u64 = 256 << 20;
+/// How many commits back the earlier text of a document is looked for.
+const MAX_VERSIONS: &str = "--max-count=50";
 const SIZES: &str = "--batch-check=%(objectsize)";
 const CONTENTS: &str = "--batch=%(objectsize)";
 
@@ -30,21 +36,6 @@ impl Row<'_> {
 
 /// The size of a blob, and as many of its first bytes as were asked for.
 pub(crate) type Blob = (u64, Vec<u8>);
-
-/// A `git cat-file` that is started for the first question, and answers the later ones too.
-pub(crate) type Batch = Mutex<Option<Running>>;
-
-pub(crate) struct Running {
-    child: Child,
-    output: Output,
-}
-
-impl Drop for Running {
-    /// The probe lives in its caller's process, which must not be left with a zombie.
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
 
 impl Git {
     /// Gives `each` all that `revision` holds below the root, or at `paths` in it.
@@ -94,6 +85,47 @@ impl Git {
     /// Git does not unpack an object to tell its size.
     pub(crate) fn size(&self, name: &[u8]) -> Option<u64> {
         self.ask(&self.sizes, SIZES, name, read_size)
+    }
+
+    /// The bytes of a file in Git's index and in recent commits, newest first.
+    pub fn versions(&self, path: &RepoPath) -> impl Iterator<Item = Vec<u8>> {
+        let name = path.to_bytes();
+        let pathspec = [b":(literal)", &name[..]].concat();
+        let log = self.run(
+            "log",
+            &[
+                MAX_VERSIONS.as_ref(),
+                "--format=%H".as_ref(),
+                "--".as_ref(),
+                OsStr::from_bytes(&pathspec),
+            ],
+            b"",
+        );
+        let commits: Vec<Vec<u8>> = log
+            .unwrap_or_default()
+            .split(|&byte| byte == b'\n')
+            .filter(|id| !id.is_empty())
+            .map(Vec::from)
+            .collect();
+        [Vec::new()].into_iter().chain(commits).filter_map(move |commit| {
+            Some(self.blob(&[&commit[..], b":./", &name].concat(), u64::MAX)?.1)
+        })
+    }
+
+    /// The regular files that a revision has below `folder`.
+    pub fn files(&self, revision: &str, folder: &str) -> Result<Vec<(RepoPath, Vec<u8>)>, Error> {
+        let mut files = Vec::new();
+        self.tree(revision, &[folder], |row| {
+            if row.about.starts_with(b"100") {
+                files.push((RepoPath::from_bytes(row.name), row.id()));
+            }
+        })?;
+        let blobs = self.blobs(&Vec::from_iter(files.iter().map(|(_, id)| (&**id, u64::MAX))))?;
+        let files = files.into_iter().zip(blobs).map(|((path, _), blob)| match blob {
+            Some((_, bytes)) => Ok((path, bytes)),
+            None => Err(Error::Git { command: "cat-file", why: missing(&quote(path.as_str())) }),
+        });
+        files.collect()
     }
 
     fn ask<T>(
