@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::result::Aggregate;
 use syn_ledger::admission::rejection::{Guard, Rejection};
 use syn_ledger::draft::drafter::DraftError;

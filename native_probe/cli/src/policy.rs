@@ -1,7 +1,7 @@
 //! The flags that build a [`Policy`].
 
 use syn_core::base::digest::Digest;
-use syn_core::model::scope::Extent;
+use syn_core::model::workspace::scope::Extent;
 use syn_core::report::finding::Severity;
 use syn_core::report::policy::{Ignore, Policy};
 use syn_core::rules::RULES;

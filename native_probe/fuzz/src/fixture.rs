@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_ledger::store::{File, Ledger};
 use syn_ledger::trust::{PinnedTrust, Trust};
 

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex};
 use libfuzzer_sys::fuzz_target;
 use syn_core::base::digest::Digest;
 use syn_core::base::json;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_fuzz::{fixture, now, use_one_thread};
 use syn_ledger::entry::Entry;
 use syn_ledger::state::{self, Evidence, Profile};

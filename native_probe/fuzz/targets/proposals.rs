@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use libfuzzer_sys::fuzz_target;
 use syn_core::base::digest::Digest;
 use syn_core::base::json;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_fuzz::{add_file, fixture, now, use_one_thread};
 use syn_ledger::admission::admit::{Admitted, Current, admit};
 use syn_ledger::entry::Action;

@@ -5,8 +5,8 @@
 use libfuzzer_sys::fuzz_target;
 use syn_core::agents::AGENTS;
 use syn_core::base::path::RepoPath;
-use syn_core::model::agent_files::AgentFiles;
-use syn_core::model::memory::Memory;
+use syn_core::model::loading::agent_files::AgentFiles;
+use syn_core::model::workspace::memory::Memory;
 use syn_fuzz::{add_file, saved_on_windows, use_one_thread};
 
 /// What each power is, and each line that cannot be read.

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use libfuzzer_sys::fuzz_target;
 use serde_json::json;
 use syn_core::base::json;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_fuzz::{assert_printable, fixture, now, use_one_thread};
 use syn_ledger::replay::{Pins, Replay};
 use syn_ledger::signature::Key;

@@ -3,8 +3,8 @@
 
 use syn_core::agents::location::{self, Kind};
 use syn_core::base::path::{CONTROL_FOLDER, RepoPath};
-use syn_core::model::memory::Memory;
-use syn_core::model::tree::{Listing, Node, Target};
+use syn_core::model::workspace::memory::Memory;
+use syn_core::model::workspace::tree::{Listing, Node, Target};
 use syn_core::syntax::document::Document;
 
 pub const PERSONAL: &str = "**/*.local.md";

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use syn_core::base::globs::{Case, Globs};
 use syn_core::base::path::RepoPath;
-use syn_core::model::agent_files::AgentFiles;
-use syn_core::model::memory::Memory;
-use syn_core::model::tree::{Listing, Target};
+use syn_core::model::loading::agent_files::AgentFiles;
+use syn_core::model::workspace::memory::Memory;
+use syn_core::model::workspace::tree::{Listing, Target};
 use syn_core::syntax::document::Document;
 
 use crate::format_1;

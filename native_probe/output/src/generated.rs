@@ -7,7 +7,7 @@ use syn_core::agents::location::{Kind, LOCATIONS};
 use syn_core::agents::place::Place;
 use syn_core::base::dependencies::DEPENDENCY_FOLDERS;
 use syn_core::base::secrets::{label, shape, token};
-use syn_core::model::tree::MAX_FILES;
+use syn_core::model::workspace::tree::MAX_FILES;
 use syn_core::report::finding::{Code, Severity};
 use syn_core::report::gap;
 use syn_core::report::result::PROTOCOL_VERSION;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use syn_core::base::printable::escape;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Place, Severity};
 use syn_core::report::result::{Change, Detail};
 

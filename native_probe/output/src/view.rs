@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::Place;
 use syn_core::verify::Verification;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use syn_core::base::secrets::redact;
-use syn_core::model::scope::Extent;
+use syn_core::model::workspace::scope::Extent;
 use syn_core::report::policy::Policy;
 use syn_core::report::result::DEFAULT_DETAILS;
 use syn_core::verify::{IndexUse, Options};

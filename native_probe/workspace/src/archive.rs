@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use syn_core::base::path::RepoPath;
 use syn_core::model::history::{Archive, Change, Commit};
-use syn_core::model::tree::Tree;
+use syn_core::model::workspace::tree::Tree;
 use syn_core::syntax::kind::is_markdown;
 
 use crate::error::Error;

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use rustix::fs::{Mode, OFlags};
 use syn_core::base::dependencies;
 use syn_core::base::path::RepoPath;
-use syn_core::model::index::INDEX_PATH;
-use syn_core::model::tree::{MAX_FILES, Node, Tree};
+use syn_core::model::facts::index::INDEX_PATH;
+use syn_core::model::workspace::tree::{MAX_FILES, Node, Tree};
 
 use crate::error::Error;
 use crate::source::Source;

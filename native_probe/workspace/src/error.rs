@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use syn_core::base::printable::escape;
-use syn_core::model::tree::MAX_FILES;
+use syn_core::model::workspace::tree::MAX_FILES;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, params};
 use syn_core::base::path::CONTROL_FOLDER;
 use syn_core::base::printable::escape;
-use syn_core::model::index::{self, FactRow, INDEX_PATH, Index, Rows};
-use syn_core::model::memory::Memory;
+use syn_core::model::facts::index::{self, FactRow, INDEX_PATH, Index, Rows};
+use syn_core::model::workspace::memory::Memory;
 
 use crate::directory::open_regular;
 use crate::durable::{GITIGNORE, make_folders};

@@ -7,8 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::links::{self, Mode};
-use syn_core::model::tree::{Listing, Node, Target, Tree};
+use syn_core::model::citations::links::{self, Mode};
+use syn_core::model::workspace::tree::{Listing, Node, Target, Tree};
 
 use crate::directory::repo_path;
 use crate::error::{Doing, Error};

@@ -8,7 +8,7 @@ use std::sync::PoisonError;
 
 use syn_core::base::path::RepoPath;
 use syn_core::base::printable::quote;
-use syn_core::model::tree::MAX_FILES;
+use syn_core::model::workspace::tree::MAX_FILES;
 
 use crate::error::Error;
 use crate::git::{Batch, Git, Output, Running};

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::tree::{Node, Tree};
+use syn_core::model::workspace::tree::{Node, Tree};
 
 use crate::directory::within;
 use crate::source::Source;

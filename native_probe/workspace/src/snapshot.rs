@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use syn_core::base::dependencies;
 use syn_core::base::digest::Digest;
 use syn_core::base::path::RepoPath;
-use syn_core::model::tree::{MAX_FILES, Node, Tree};
+use syn_core::model::workspace::tree::{MAX_FILES, Node, Tree};
 
 use crate::directory::{open_regular, within};
 use crate::error::{Doing, Error};

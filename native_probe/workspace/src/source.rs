@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use syn_core::base::digest::Digest;
 use syn_core::base::path::RepoPath;
-use syn_core::model::tree::{Node, Tree};
+use syn_core::model::workspace::tree::{Node, Tree};
 use syn_core::syntax::key;
 
 use crate::error::Error;

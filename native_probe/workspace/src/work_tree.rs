@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use syn_core::agents::location;
 use syn_core::base::path::{CONTROL_FOLDER, RepoPath, joined};
-use syn_core::model::tree::{Listing, MAX_FILES, Node, Tree};
+use syn_core::model::workspace::tree::{Listing, MAX_FILES, Node, Tree};
 use syn_core::syntax::key;
 use syn_core::syntax::kind::Syntax;
 

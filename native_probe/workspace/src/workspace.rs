@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use syn_core::base::path::RepoPath;
 use syn_core::model::history::{Archive, History};
-use syn_core::model::memory::Memory;
-use syn_core::model::tree::{Node, Tree};
+use syn_core::model::workspace::memory::Memory;
+use syn_core::model::workspace::tree::{Node, Tree};
 use syn_ledger::store::{File, Ledger, MAX_ENTRY_BYTES};
 
 use crate::commit::{Commit, Listed};

@@ -8,7 +8,7 @@ use syn_core::base::path::RepoPath;
 use syn_core::base::printable::escape;
 use syn_core::base::secrets::redact;
 use syn_core::base::time::Moment;
-use syn_core::model::timeline::{self, Period};
+use syn_core::model::facts::timeline::{self, Period};
 use syn_core::report::result::PROTOCOL_VERSION;
 use syn_core::syntax::fact::Unread;
 use syn_output::layout::count;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde::Deserialize;
 use syn_core::base::path::RepoPath;
-use syn_core::model::tree::Node;
+use syn_core::model::workspace::tree::Node;
 use syn_core::report::policy::Policy;
 use syn_core::verify::Options;
 use syn_ledger::proposal::Content;

@@ -15,8 +15,9 @@ pub fn run(context: &Context, out: &mut dyn Write) -> Result<Exit, Failure> {
         require_readable(&memory)?;
     }
     syn_workspace::index::write(&workspace, &memory)?;
-    let facts: Vec<usize> =
-        syn_core::model::index::indexed(&memory).map(|document| document.facts.len()).collect();
+    let facts: Vec<usize> = syn_core::model::facts::index::indexed(&memory)
+        .map(|document| document.facts.len())
+        .collect();
     writeln!(
         out,
         "Indexed {} and {}.",

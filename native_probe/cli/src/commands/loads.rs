@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::agent_files::AgentFiles;
-use syn_core::model::survey::Survey;
+use syn_core::model::loading::agent_files::AgentFiles;
+use syn_core::model::loading::survey::Survey;
 use syn_output::json;
 
 use crate::arguments::{self, Context};

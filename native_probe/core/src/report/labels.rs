@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::finding::Finding;
 use super::result::Change;
 use crate::base::path::RepoPath;
-use crate::model::memory::Memory;
-use crate::model::renames::Renames;
+use crate::model::change::renames::Renames;
+use crate::model::workspace::memory::Memory;
 
 /// One side's findings under one rule, with the workspace that they are about.
 pub(crate) type Found<'a> = (&'a Memory, &'a [Finding]);

@@ -12,7 +12,7 @@ use super::gap;
 use super::result::{Change, Detail};
 use crate::base::digest::Digest;
 use crate::base::globs::Globs;
-use crate::model::scope::Extent;
+use crate::model::workspace::scope::Extent;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,8 +1,8 @@
 //! What a rule about a change may look at.
 
 use super::subject::Subject;
+use crate::model::change::renames::Renames;
 use crate::model::change::set::ChangeSet;
-use crate::model::renames::Renames;
 
 pub(crate) struct Comparison<'a> {
     pub base: &'a Subject<'a>,

@@ -4,7 +4,7 @@ use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::base::fold::comparable;
 use crate::base::printable::quote;
-use crate::model::timeline::{self, FactDigests, Period};
+use crate::model::facts::timeline::{self, FactDigests, Period};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 use crate::syntax::document::Document;

@@ -3,7 +3,7 @@
 use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::base::path::RepoPath;
-use crate::model::index::{self, INDEX_PATH, Index};
+use crate::model::facts::index::{self, INDEX_PATH, Index};
 use crate::report::finding::{Code, Outcome};
 use crate::report::gap;
 

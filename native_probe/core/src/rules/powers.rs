@@ -7,9 +7,9 @@ use super::rule::{Rule, Run};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
-use crate::model::memory::Memory;
 use crate::model::powers::power::{Kind, Power, Realm};
-use crate::model::tree::Listing;
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::tree::Listing;
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 

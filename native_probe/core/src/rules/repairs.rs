@@ -5,7 +5,7 @@ use crate::base::fold::fold;
 use crate::base::path::{RepoPath, joined};
 use crate::model::history::fate::{Moved, likeness};
 use crate::model::history::meaning;
-use crate::model::tree::{Listing, Target};
+use crate::model::workspace::tree::{Listing, Target};
 use crate::report::finding::Finding;
 use crate::syntax::document::Document;
 use crate::syntax::text::Text;

@@ -4,7 +4,7 @@ use super::rule::{Rule, Run};
 use super::subject::{self, Subject};
 use super::unreadable::{self, UNREADABLE_FILE};
 use crate::base::printable::quote;
-use crate::model::tense;
+use crate::model::citations::tense;
 use crate::report::finding::{Code, Outcome};
 use crate::report::gap;
 use crate::syntax::document::Document;

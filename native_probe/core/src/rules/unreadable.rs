@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::subject::Subject;
 use crate::base::path::RepoPath;
-use crate::model::agent_files::Role;
-use crate::model::memory::Content;
+use crate::model::loading::agent_files::Role;
+use crate::model::workspace::memory::Content;
 use crate::report::finding::{Code, Finding, MAX_FINDINGS, Outcome};
 use crate::report::gap;
 use crate::syntax::kind::{has_known_ending, is_asset};

@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::memory::Memory;
-use syn_core::model::timeline::{self, FactDigests, Period};
+use syn_core::model::facts::timeline::{self, FactDigests, Period};
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Finding, Outcome};
 use syn_core::rules::facts::contradiction;
 use syn_core::syntax::document::Document;

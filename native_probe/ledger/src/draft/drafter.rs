@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 
 use crate::admission::rejection::Rejection;
 use crate::entry::Namespace;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use syn_core::base::digest::Digest;
 use syn_core::base::path::RepoPath;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 
 use crate::entry::{Action, Attribution, Change, Changes, Entry, FORMAT, Ids, Namespace};
 use crate::governed::{Governed, GovernedScope};

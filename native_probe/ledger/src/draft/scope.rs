@@ -3,7 +3,7 @@
 use syn_core::base::globs::{self, Case, Globs};
 use syn_core::base::path::RepoPath;
 use syn_core::base::printable::quote;
-use syn_core::model::tree::Listing;
+use syn_core::model::workspace::tree::Listing;
 
 use super::drafter::{DraftError, Drafter};
 use crate::format_1;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use syn_core::base::globs::{Case, Globs};
 use syn_core::base::path::{CONTROL_FOLDER, RepoPath};
 use syn_core::base::printable::quote;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Code, Outcome};
 
 use crate::replay::Replay;

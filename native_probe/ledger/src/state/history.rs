@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Code, Outcome};
 
 use crate::entry::Action;

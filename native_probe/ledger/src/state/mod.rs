@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use syn_core::base::digest::Digest;
 use syn_core::base::time::Moment;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Code, Outcome};
 use syn_core::report::gap;
 use syn_core::report::result::{

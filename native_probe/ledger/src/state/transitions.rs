@@ -1,7 +1,7 @@
 //! The `transitions` surface: there is one baseline, and replay gives the documents.
 
 use syn_core::base::digest::Digest;
-use syn_core::model::memory::Memory;
+use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Code, Finding, Outcome};
 use syn_core::report::gap;
 

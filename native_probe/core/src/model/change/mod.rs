@@ -7,6 +7,7 @@ pub mod lines;
 pub mod matching;
 pub mod passages;
 pub mod placeholder;
+pub mod renames;
 pub mod sentences;
 pub mod set;
 pub mod summary;

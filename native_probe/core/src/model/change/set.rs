@@ -5,10 +5,10 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::decisions::{self, Rewrite};
 use super::edit::Edit;
+use super::renames::Renames;
 use crate::base::path::RepoPath;
-use crate::model::memory::Memory;
-use crate::model::renames::Renames;
-use crate::model::scope::Scope;
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::scope::Scope;
 use crate::syntax::document::Document;
 
 pub(super) static EMPTY: LazyLock<Document> =

@@ -9,7 +9,7 @@ use super::meaning;
 use super::origin::Origin;
 use super::{Change, Commit, Event, History};
 use crate::base::path::RepoPath;
-use crate::model::tree::Tree;
+use crate::model::workspace::tree::Tree;
 
 /// How many renames of one file are followed, how many files of a folder, and with how many others
 /// a file is compared.

@@ -4,7 +4,7 @@ use crate::agents::location;
 use crate::base::dependencies::is_dependency_folder;
 use crate::base::fold::fold;
 use crate::base::path::RepoPath;
-use crate::model::tense::says_gone;
+use crate::model::citations::tense::says_gone;
 
 /// Words that put a file out of use. A move may drop one, but never add one.
 const RETIRED: &str = "abandoned archive archival attic backup bak bkp broken cemetery copy dead decommissioned defunct \

@@ -13,7 +13,7 @@ mod scripts;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use self::power::{Kind, Realm};
-use super::memory::Memory;
+use super::workspace::memory::Memory;
 use crate::agents::location::{self, SKILL};
 use crate::base::path::RepoPath;
 use crate::syntax::document::Document;

@@ -10,7 +10,7 @@ use crate::agents::settings::{Format, Keys, Meaning, SWITCH, Settings};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
-use crate::model::tree::Tree;
+use crate::model::workspace::tree::Tree;
 use crate::syntax::document::Document;
 use crate::syntax::settings::{Data, Invalid, Value};
 use crate::syntax::text::Span;

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::path::{RepoPath, joined};
-use crate::model::tree::{Listing, Target, Tree};
+use crate::model::workspace::tree::{Listing, Target, Tree};
 use crate::syntax::kind::is_asset;
 use crate::syntax::shell::{self, Command, Pipeline, Redirect, Script, is_interpreter};
 
@@ -154,7 +154,7 @@ fn spellings(folder: &str, word: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::memory::Memory;
+    use crate::model::workspace::memory::Memory;
 
     #[test]
     fn a_script_is_found_however_it_is_named() {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::memory::Memory;
 use crate::base::dependencies;
 use crate::base::path::RepoPath;
+use crate::model::workspace::memory::Memory;
 use crate::syntax::document::Document;
 
 pub const INDEX_PATH: &str = ".syn/index.sqlite";

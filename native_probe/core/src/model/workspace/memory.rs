@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::history::History;
 use super::ignores::Ignores;
+use super::tree::Listing;
 use super::tree::{Node, Target, Tree};
 use crate::agents::location::{self, Kind};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
-use crate::model::tree::Listing;
+use crate::model::history::History;
 use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
 use crate::syntax::manifest::Manifest;

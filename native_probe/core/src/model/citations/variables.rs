@@ -1,10 +1,10 @@
 //! Paths that start with one of the variables that agents fill in, such as `${CLAUDE_SKILL_DIR}`.
 
-use super::tree::{Listing, Target, Tree};
 use crate::agents::AGENTS;
 use crate::agents::agent::Variable;
 use crate::agents::location::SKILL;
 use crate::base::path::RepoPath;
+use crate::model::workspace::tree::{Listing, Target, Tree};
 
 /// The folder that the variable stands for in the file `from`, and the rest of the path.
 pub fn expand<'a, 'w>(

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::notes::tails;
-use super::tree::{Listing, Tree};
 use crate::base::fold::fold;
 use crate::base::near;
 use crate::base::path::{RepoPath, joined};
+use crate::model::workspace::tree::{Listing, Tree};
 
 pub struct Files<'a> {
     tree: &'a Tree,

@@ -154,7 +154,7 @@ fn slug(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::memory::Memory;
+    use crate::model::workspace::memory::Memory;
 
     #[test]
     fn the_nearest_note_of_a_name_comes_first() {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::agent_files::{AgentFiles, Role};
 use super::memory::Memory;
+use super::tree::Listing;
 use super::vault::Vaults;
 use crate::agents::location::{self, Kind};
 use crate::base::globs::Globs;
 use crate::base::path::RepoPath;
-use crate::model::tree::Listing;
+use crate::model::loading::agent_files::{AgentFiles, Role};
 use crate::syntax::kind::is_markdown;
 
 /// The folders that mark a workspace as a vault of notes.

@@ -1,9 +1,9 @@
 //! Where a link leads. `broken-link` and `memory-ci context`'s LINK001 both ask here.
 
 use super::files::Files;
-use super::tree::{Listing, Target};
 use crate::agents::location;
 use crate::base::path::{RepoPath, joined};
+use crate::model::workspace::tree::{Listing, Target};
 
 /// How a link is read.
 #[derive(Clone, Copy)]

@@ -1,10 +1,10 @@
 //! The places that a cited path or glob may mean, and how a new path is written in its stead.
 
-use super::history::fate::Moved;
-use super::tree::{Listing, Target, Tree};
 use super::variables;
 use crate::base::globs::{Case, Globs};
 use crate::base::path::{RepoPath, joined};
+use crate::model::history::fate::Moved;
+use crate::model::workspace::tree::{Listing, Target, Tree};
 use crate::syntax::citation::{Citation, Cited, Form};
 
 /// One way to read a citation.

@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::memory::Memory;
-use super::tree::{Listing, Target};
 use crate::agents::agent::Imports;
 use crate::base::path::{self, RepoPath};
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::tree::{Listing, Target};
 use crate::syntax::markdown::mention;
 
 /// Each name that `file` imports when it is opened as `name`, with the file behind it.

@@ -1,11 +1,11 @@
 //! Files that are plainly meant for an agent, which does not look for their names.
 
 use super::agent_files::AgentFiles;
-use super::memory::Memory;
 use crate::agents::agent::{Agent, When};
 use crate::agents::location::{self, NOTES, SKILL};
 use crate::agents::pattern;
 use crate::base::path::RepoPath;
+use crate::model::workspace::memory::Memory;
 
 pub struct Misnamed<'a> {
     pub path: &'a RepoPath,

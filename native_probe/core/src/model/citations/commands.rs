@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::memory::Memory;
-use super::tree::{Listing, Target};
 use crate::base::path::RepoPath;
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::tree::{Listing, Target};
 use crate::syntax::citation::{Command, Runs};
 use crate::syntax::manifest::{Manifest, Tool};
 

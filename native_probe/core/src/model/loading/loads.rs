@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::agent_files::{AgentFiles, has_marker};
 use super::expansion;
-use super::memory::Memory;
 use super::opening::{self, Configured};
 use super::portion::Portion;
 use crate::agents::agent::{Agent, Imports, Limit, Precedence, Reach, Size, Source, When};
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
+use crate::model::workspace::memory::Memory;
 use crate::syntax::document::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

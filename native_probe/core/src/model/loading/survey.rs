@@ -7,14 +7,15 @@ use serde::Serialize;
 
 use super::agent_files::{AgentFiles, has_marker};
 use super::loads::{self, Cause, Load, Status};
-use super::memory::Memory;
-use super::tree::{Listing, Target};
-use super::{misnamed, powers};
+use super::misnamed;
 use crate::agents::agent::Agent;
 use crate::agents::settings::Meaning;
 use crate::agents::{described, location};
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
+use crate::model::powers;
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::tree::{Listing, Target};
 
 #[derive(Debug, Serialize)]
 pub struct Survey {

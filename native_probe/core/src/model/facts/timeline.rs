@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::notes::Notes;
 use crate::base::digest::Digest;
 use crate::base::fold::comparable;
 use crate::base::path::RepoPath;
 use crate::base::time::{Instant, Moment};
+use crate::model::citations::notes::Notes;
 use crate::syntax::document::Document;
 use crate::syntax::fact::{Fact, Form, Interval};
 
@@ -204,7 +204,7 @@ mod tests {
             ("db", 0),
             ("c/db.md", 1),
         ] {
-            let memory = crate::model::memory::Memory::of(&[
+            let memory = crate::model::workspace::memory::Memory::of(&[
                 ("a/db.md", &note("x", 2029, "")),
                 ("b/db.md", &note("y", 2030, reference)),
             ]);

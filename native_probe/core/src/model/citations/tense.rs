@@ -1,9 +1,9 @@
 //! Whether a document or a line speaks of the past or of plans, and so may cite what is not there.
 
-use super::history::origin::words;
 use crate::agents::location::{self, Kind, SKILL};
 use crate::agents::place;
 use crate::base::path::RepoPath;
+use crate::model::history::origin::words;
 use crate::syntax::document::Document;
 use crate::syntax::record::{self, Standing, Status};
 

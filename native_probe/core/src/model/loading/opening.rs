@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::memory::Memory;
-use super::tree::{Listing, Target, Tree};
 use crate::agents::agent::Agent;
 use crate::agents::pattern;
 use crate::agents::settings::Meaning;
 use crate::base::globs::{Case, Globs};
 use crate::base::path::{RepoPath, joined};
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::tree::{Listing, Target, Tree};
 use crate::syntax::settings::Value;
 
 /// The folders from the root down to `start`.

@@ -8,7 +8,7 @@ use super::tree::{Listing, Node, Target, Tree};
 use crate::agents::location::{self, Kind};
 use crate::base::path::RepoPath;
 
-pub(super) struct Aliases<'a> {
+pub(in crate::model) struct Aliases<'a> {
     tree: &'a Tree,
     /// A folder is listed once for each way in which agents would treat its files. That ends every
     /// loop, and keeps many links to one folder from costing their product.

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::memory::Memory;
 use crate::base::path::RepoPath;
+use crate::model::workspace::memory::Memory;
 use crate::syntax::document::Document;
 
 /// A line found in more candidates than this is boilerplate, and says nothing about identity.

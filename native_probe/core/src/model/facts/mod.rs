@@ -1,0 +1,4 @@
+//! Which facts hold when ([`timeline`]), and their rows in the [`index`].
+
+pub mod index;
+pub mod timeline;
