@@ -45,7 +45,7 @@ class Unavailable:
 Base = Examined | Unavailable
 
 
-class Change(Enum):
+class Difference(Enum):
     UNCHANGED = "unchanged"
     NEW = "new"
     CHANGED = "changed"
@@ -81,28 +81,28 @@ def lost_history(head: Examined) -> list[str]:
     return list(head.state.history.findings)
 
 
-def changes(base: Base, head: Examined) -> dict[str, Change]:
+def changes(base: Base, head: Examined) -> dict[str, Difference]:
     """A label for each aggregate of either side."""
     old, new = base.aggregates if isinstance(base, Examined) else {}, head.aggregates
     labels = {name: change(old.get(name), new.get(name)) for name in {**new, **old}}
     # A change rule has no result in the base: it is itself the comparison.
     for name in registry.CHANGE_RULES:
         if not new[name].counts:
-            labels[name] = Change.UNCHANGED
+            labels[name] = Difference.UNCHANGED
     return labels
 
 
-def change(base: Aggregate | None, head: Aggregate | None) -> Change:
+def change(base: Aggregate | None, head: Aggregate | None) -> Difference:
     """Aggregates cannot tell which findings are new, only whether the evidence differs."""
     if base == head:
-        return Change.UNCHANGED
+        return Difference.UNCHANGED
     had_findings = base is not None and bool(base.findings)
     if head is not None and head.findings and not had_findings:
-        return Change.NEW
+        return Difference.NEW
     # Findings that vanish into a skip or a gap are out of sight, not fixed.
     if head is not None and head.status is Status.PASS and had_findings:
-        return Change.RESOLVED
-    return Change.CHANGED
+        return Difference.RESOLVED
+    return Difference.CHANGED
 
 
 def _judge(aggregates: Mapping[str, Aggregate], required: Collection[str]) -> Iterator[Denial]:

@@ -21,7 +21,7 @@ use crate::report::finding::{Finding, Outcome, Severity};
 use crate::report::gap::{self, Effect};
 use crate::report::labels;
 use crate::report::policy::Policy;
-use crate::report::result::{self, Aggregate, Change, Detail, PROTOCOL_VERSION, Status};
+use crate::report::result::{self, Aggregate, Detail, Label, PROTOCOL_VERSION, Status};
 use crate::rules::comparison::Comparison;
 use crate::rules::rule::Run;
 use crate::rules::subject::{Refused, Subject};
@@ -142,7 +142,7 @@ pub struct Coverage {
 /// The outcome of each check, by its name.
 type Outcomes = BTreeMap<&'static str, Outcome>;
 /// Whether each of a check's findings is new. A check that is left out has only new ones.
-type Labels = BTreeMap<&'static str, Vec<Change>>;
+type Labels = BTreeMap<&'static str, Vec<Label>>;
 
 pub fn verify(mut side: Side, options: &Options) -> Verification {
     let scope = side.scope(options);
@@ -196,7 +196,7 @@ pub fn diff(mut base: Side, mut head: Side, options: &Options) -> Verification {
     });
     let mut labels: Labels = labels.collect();
     labels.extend(changes.iter().map(|(&check, outcome)| {
-        let label = |finding: &Finding| if finding.is_old { Change::Existing } else { Change::New };
+        let label = |finding: &Finding| if finding.is_old { Label::Existing } else { Label::New };
         (check, outcome.findings.iter().map(label).collect())
     }));
     after.extend(changes);
@@ -311,7 +311,7 @@ fn conclude(
         let (aggregate, mut details) = outcome.summarise(check);
         for (at, detail) in details.iter_mut().enumerate() {
             detail.change = labels.as_ref().map(|labels| {
-                labels.get(check).and_then(|labels| labels.get(at)).copied().unwrap_or(Change::New)
+                labels.get(check).and_then(|labels| labels.get(at)).copied().unwrap_or(Label::New)
             });
             options.policy.judge(detail);
         }
@@ -323,7 +323,7 @@ fn conclude(
         *totals.entry(detail.severity).or_default() += 1;
         if detail.accepted {
             accepted.insert(detail.fingerprint);
-        } else if detail.severity == Severity::Warn && detail.change == Some(Change::New) {
+        } else if detail.severity == Severity::Warn && detail.change == Some(Label::New) {
             *new.entry(detail.code.name).or_default() += 1;
         }
     }
@@ -340,7 +340,7 @@ fn conclude(
     );
     let all = findings.len();
     findings.retain(|detail| {
-        !options.only_new || detail.change != Some(Change::Existing) || detail.denies
+        !options.only_new || detail.change != Some(Label::Existing) || detail.denies
     });
     let omitted = (all - findings.len()) + result::arrange(&mut findings, options.details);
     redact(&mut findings, |path| subject.memory.text(path));

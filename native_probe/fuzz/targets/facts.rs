@@ -16,7 +16,7 @@ use syn_core::model::workspace::memory::Memory;
 use syn_core::model::workspace::scope::Extent;
 use syn_core::model::workspace::tree::Node;
 use syn_core::report::policy::Policy;
-use syn_core::report::result::Change;
+use syn_core::report::result::Label;
 use syn_core::verify::{self, Options, Side, Verification};
 use syn_fuzz::{add_file, assert_printable, now, saved_on_windows, use_one_thread};
 
@@ -87,7 +87,7 @@ fn check(input: &[u8]) {
     assert_eq!(json!(result), json!(saved), "CRLF changed the result");
 
     for finding in diff(&head, &saved_head, Extent::All).findings {
-        assert_ne!(finding.change, Some(Change::New), "nothing changed: {finding:?}");
+        assert_ne!(finding.change, Some(Label::New), "nothing changed: {finding:?}");
     }
 }
 

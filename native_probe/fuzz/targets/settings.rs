@@ -15,13 +15,13 @@ fn powers(path: &RepoPath, bytes: &[u8]) -> Vec<String> {
     add_file(&mut memory, path, bytes.into());
     add_file(&mut memory, &"tools/fmt.sh".into(), b"true".into());
     let mut found = Vec::new();
-    for realm in AgentFiles::find(&memory).powers.values() {
-        for power in &realm.powers {
+    for merged in AgentFiles::find(&memory).powers.values() {
+        for power in &merged.powers {
             assert!(memory.text(path).unwrap().text.as_str().get(power.span.range()).is_some());
             assert!(power.breadth.holds(&power.breadth), "{power:?}");
             found.push(format!("{} {:?} {:?}", power.key, power.breadth, power.scripts));
         }
-        found.extend(realm.invalid.iter().map(|(_, invalid)| format!("{:?}", invalid.line)));
+        found.extend(merged.invalid.iter().map(|(_, invalid)| format!("{:?}", invalid.line)));
     }
     found
 }

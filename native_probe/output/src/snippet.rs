@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use syn_core::base::printable::escape;
 use syn_core::model::workspace::memory::Memory;
 use syn_core::report::finding::{Place, Severity};
-use syn_core::report::result::{Change, Detail};
+use syn_core::report::result::{Detail, Label};
 
 use crate::summary;
 use crate::view::View;
@@ -30,8 +30,8 @@ fn render(detail: &Detail, View { memory, has_colour, .. }: View) -> String {
     };
     let label = match detail.change {
         _ if detail.accepted => " (accepted)",
-        Some(Change::New) if detail.severity != Severity::Note => " (new)",
-        Some(Change::Existing) => " (existing)",
+        Some(Label::New) if detail.severity != Severity::Note => " (new)",
+        Some(Label::Existing) => " (existing)",
         _ => "",
     };
     let title = level

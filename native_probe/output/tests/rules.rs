@@ -20,7 +20,7 @@ use syn_core::model::workspace::tree::Node;
 use syn_core::report::finding::Severity;
 use syn_core::report::gap;
 use syn_core::report::policy::Policy;
-use syn_core::report::result::{Change, Detail};
+use syn_core::report::result::{Detail, Label};
 use syn_core::rules::RULES;
 use syn_core::verify::{Coverage, IndexUse, Options, Verification};
 use syn_output::formats;
@@ -161,7 +161,7 @@ impl Archive for Commits {
             let changes = paths.into_iter().filter_map(|path| {
                 let [old, new] =
                     [0, 1].map(|side| pair[side].get(path).map(|text| Box::from(&**text)));
-                (old != new).then(|| history::Change { path: path.clone(), old, new })
+                (old != new).then(|| history::BlobChange { path: path.clone(), old, new })
             });
             let (id, parent) = (format!("c{}", at + 1), format!("c{at}"));
             each(Commit { id, parent, date: NOW.into(), changes: changes.collect() });
@@ -291,7 +291,7 @@ fn verdict(result: &Verification) -> String {
 
 fn short(finding: &Detail) -> String {
     let line = finding.place.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let age = if finding.change == Some(Change::Existing) { " existing" } else { "" };
+    let age = if finding.change == Some(Label::Existing) { " existing" } else { "" };
     format!("{} {}{line}{age}", finding.code.name, finding.place.path)
 }
 

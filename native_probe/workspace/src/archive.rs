@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use syn_core::base::path::RepoPath;
-use syn_core::model::history::{Archive, Change, Commit};
+use syn_core::model::history::{Archive, BlobChange, Commit};
 use syn_core::model::workspace::tree::Tree;
 use syn_core::syntax::kind::is_markdown;
 
@@ -55,11 +55,11 @@ impl GitArchive {
             added.remove(&path);
             if !is_kept || is_markdown(&path) {
                 let new = is_kept.then(|| on_disk(&path));
-                changes.push(Change { old: Some(row.id()), new, path });
+                changes.push(BlobChange { old: Some(row.id()), new, path });
             }
         });
         listed.ok()?;
-        changes.extend(added.iter().map(|(path, _)| Change {
+        changes.extend(added.iter().map(|(path, _)| BlobChange {
             path: path.clone(),
             old: None,
             new: Some(on_disk(path)),
@@ -84,7 +84,7 @@ impl GitArchive {
                     // What a merge only combines was written on its branches.
                     let is_own =
                         parents == 1 || parts.next().is_some_and(|status| !status.contains('M'));
-                    commit.changes.extend(is_own.then_some(Change { path, old, new }));
+                    commit.changes.extend(is_own.then_some(BlobChange { path, old, new }));
                 } else if !field.trim().is_empty() {
                     let [id, date, parent] =
                         [(); 3].map(|()| parts.next().unwrap_or_default().into());

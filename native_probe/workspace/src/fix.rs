@@ -13,7 +13,7 @@ use syn_core::model::citations::tense;
 use syn_core::model::workspace::scope::Scope;
 use syn_core::report::finding::{Outcome, Severity};
 use syn_core::report::policy::Policy;
-use syn_core::report::result::{Change, Detail};
+use syn_core::report::result::{Detail, Label};
 use syn_core::rules::secrets;
 use syn_core::syntax::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::syntax::record;
@@ -233,6 +233,6 @@ impl Planner<'_> {
             .findings;
         Ok(findings
             .iter()
-            .all(|it| it.change == Some(Change::Existing) || it.severity == Severity::Note))
+            .all(|it| it.change == Some(Label::Existing) || it.severity == Severity::Note))
     }
 }

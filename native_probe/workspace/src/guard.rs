@@ -9,7 +9,7 @@ use syn_core::model::workspace::memory::Memory;
 use syn_core::model::workspace::scope::Scope;
 use syn_core::model::workspace::tree::{Listing, Node, Target};
 use syn_core::report::finding::{Hook, LossKind};
-use syn_core::report::result::{Change, Detail};
+use syn_core::report::result::{Detail, Label};
 use syn_core::syntax::kind::Syntax;
 use syn_core::verify::Options;
 
@@ -147,7 +147,7 @@ impl Workspace {
             written.iter().map(|path| base.iter().chain([&head]).any(|it| is_read(it, path)));
         let new = std::mem::take(&mut result.findings)
             .into_iter()
-            .filter(|it| it.change == Some(Change::New) && !it.accepted);
+            .filter(|it| it.change == Some(Label::New) && !it.accepted);
         let findings: Vec<_> = new
             .map(|mut detail| Advice {
                 hook: hook_for(&detail),

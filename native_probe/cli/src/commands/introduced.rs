@@ -4,7 +4,7 @@ use std::io::Write;
 
 use clap::ColorChoice;
 use syn_core::report::finding::Severity;
-use syn_core::report::result::Change;
+use syn_core::report::result::Label;
 use syn_core::verify::Options;
 use syn_ledger::entry::Changes;
 use syn_ledger::governed::Governed;
@@ -40,7 +40,7 @@ pub fn show(
     let Examined { verification, head, .. } = writer.workspace.examine(&options, Some(&base))?;
     let mut findings = verification.findings;
     findings.retain(|found| {
-        found.change == Some(Change::New)
+        found.change == Some(Label::New)
             && found.severity != Severity::Note
             && governed.covers(&found.place.path)
     });

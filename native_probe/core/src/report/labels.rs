@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::finding::Finding;
-use super::result::Change;
+use super::result::Label;
 use crate::base::path::RepoPath;
 use crate::model::change::renames::Renames;
 use crate::model::workspace::memory::Memory;
@@ -12,8 +12,8 @@ use crate::model::workspace::memory::Memory;
 pub(crate) type Found<'a> = (&'a Memory, &'a [Finding]);
 
 /// Labels each of the head's findings. A base finding excuses at most one of them.
-pub(crate) fn label(base: Found, head: Found, renames: &Renames) -> Vec<Change> {
-    let mut labels = vec![Change::New; head.1.len()];
+pub(crate) fn label(base: Found, head: Found, renames: &Renames) -> Vec<Label> {
+    let mut labels = vec![Label::New; head.1.len()];
     let mut spent = vec![false; base.1.len()];
     // The closest matches go first: the same line in the same file, then an edited line in the
     // same file, then the same line moved to another file, then a fault between documents anywhere.
@@ -34,11 +34,11 @@ pub(crate) fn label(base: Found, head: Found, renames: &Renames) -> Vec<Change> 
             }
         }
         for (finding, label) in
-            head.1.iter().zip(&mut labels).filter(|(_, label)| **label == Change::New)
+            head.1.iter().zip(&mut labels).filter(|(_, label)| **label == Label::New)
         {
             let key = key(head.0, finding, finding.place.path.clone());
             if let Some(old) = key.and_then(|key| waiting.get_mut(&key)?.pop()) {
-                (spent[old], *label) = (true, Change::Existing);
+                (spent[old], *label) = (true, Label::Existing);
             }
         }
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::finding::{Code, Finding, Outcome, Severity};
 use super::gap;
-use super::result::{Change, Detail};
+use super::result::{Detail, Label};
 use crate::base::digest::Digest;
 use crate::base::globs::Globs;
 use crate::model::workspace::scope::Extent;
@@ -65,7 +65,7 @@ impl Policy {
         detail.denies = match detail.severity {
             Severity::Fail => true,
             Severity::Warn if !detail.accepted => {
-                self.strict || (detail.change == Some(Change::New) && self.denies_new(detail.code))
+                self.strict || (detail.change == Some(Label::New) && self.denies_new(detail.code))
             }
             Severity::Warn | Severity::Note => false,
         };

@@ -44,7 +44,7 @@ impl Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum Label {
     New,
     Existing,
 }
@@ -74,7 +74,7 @@ pub struct Detail {
     pub fingerprint: Digest,
     /// Present when there is a base to compare with.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub change: Option<Change>,
+    pub change: Option<Label>,
     /// Present when the caller has accepted this warning.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,

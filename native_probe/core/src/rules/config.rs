@@ -22,7 +22,7 @@ static BAD_CONFIG: Code = Code::warn(
 .guarding();
 
 fn run(subject: &Subject) -> Outcome {
-    let invalid = subject.scope.files.powers.values().flat_map(|realm| &realm.invalid);
+    let invalid = subject.scope.files.powers.values().flat_map(|merged| &merged.invalid);
     let invalid: BTreeMap<_, _> = invalid.map(|(path, invalid)| (path, invalid)).collect();
     let findings =
         invalid.into_iter().filter(|(path, _)| subject.answers_for(path)).map(|(path, invalid)| {

@@ -7,7 +7,7 @@ use super::rule::{Rule, Run};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
-use crate::model::powers::power::{Kind, Power, Realm};
+use crate::model::powers::power::{Kind, MergedSettings, Power};
 use crate::model::workspace::memory::Memory;
 use crate::model::workspace::tree::Listing;
 use crate::report::finding::{Code, Finding, Outcome};
@@ -48,12 +48,12 @@ static ENVIRONMENT_CHANGED: Code = power(
 
 fn run(change: &Comparison) -> Outcome {
     let (base, head) = (&change.base.scope.files.powers, &change.head.scope.files.powers);
-    let mut pairs = BTreeMap::<_, [Option<&Realm>; 2]>::new();
-    for ((agent, place), realm) in base {
-        pairs.entry((*agent, change.renames.in_head(place))).or_default()[0] = Some(realm);
+    let mut pairs = BTreeMap::<_, [Option<&MergedSettings>; 2]>::new();
+    for ((agent, place), merged) in base {
+        pairs.entry((*agent, change.renames.in_head(place))).or_default()[0] = Some(merged);
     }
-    for ((agent, place), realm) in head {
-        pairs.entry((*agent, place.clone())).or_default()[1] = Some(realm);
+    for ((agent, place), merged) in head {
+        pairs.entry((*agent, place.clone())).or_default()[1] = Some(merged);
     }
     let mut outcome = Outcome::default();
     for ((_, place), [old, new]) in pairs {
@@ -62,9 +62,9 @@ fn run(change: &Comparison) -> Outcome {
         let is_left = place.is_root()
             || tree.has_folder(place.as_str())
             || tree.get(place.as_str()).is_some();
-        let Some(realm) = new.or(old).filter(|_| is_left) else { continue };
+        let Some(merged) = new.or(old).filter(|_| is_left) else { continue };
         let [before, after] = [(old, change.base), (new, change.head)]
-            .map(|(realm, side)| Side::new(realm, side.memory));
+            .map(|(merged, side)| PowersByKey::new(merged, side.memory));
         let unknown = new
             .iter()
             .flat_map(|new| &new.unknown)
@@ -90,22 +90,22 @@ fn run(change: &Comparison) -> Outcome {
             lines.entry((&power.file, line, &power.key, power.is_guard)).or_default().push(power);
         }
         outcome.extend(
-            lines.values().map(|powers| finding(realm.agent.title, powers, &before, &after)),
+            lines.values().map(|powers| finding(merged.agent.title, powers, &before, &after)),
         );
     }
     outcome
 }
 
-/// A realm's powers by their keys.
-struct Side<'a> {
+/// One side's powers, by their keys.
+struct PowersByKey<'a> {
     memory: &'a Memory,
     powers: BTreeMap<&'a str, Vec<&'a Power>>,
 }
 
-impl<'a> Side<'a> {
-    fn new(realm: Option<&'a Realm>, memory: &'a Memory) -> Self {
+impl<'a> PowersByKey<'a> {
+    fn new(merged: Option<&'a MergedSettings>, memory: &'a Memory) -> Self {
         let mut powers = BTreeMap::<_, Vec<_>>::new();
-        for power in realm.iter().flat_map(|realm| &realm.powers) {
+        for power in merged.iter().flat_map(|merged| &merged.powers) {
             powers.entry(&*power.key).or_default().push(power);
         }
         Self { memory, powers }
@@ -148,7 +148,7 @@ impl<'a> Side<'a> {
     }
 }
 
-fn finding(agent: &str, powers: &[&Power], before: &Side, after: &Side) -> Finding {
+fn finding(agent: &str, powers: &[&Power], before: &PowersByKey, after: &PowersByKey) -> Finding {
     let power = powers[0];
     let code = match power.kind {
         Kind::Hook => &HOOK_CHANGED,

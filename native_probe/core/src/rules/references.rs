@@ -15,7 +15,7 @@ use crate::model::citations::cited::{Reading, readings};
 use crate::model::citations::commands::Commands;
 use crate::model::citations::tense;
 use crate::model::history::History;
-use crate::model::history::fate::Fate;
+use crate::model::history::removal::Removal;
 use crate::model::workspace::tree::{Listing, Target};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
@@ -167,13 +167,17 @@ impl<'a, 's> Missing<'a, 's> {
     fn by_this_change(&self, reading: &Reading) -> Option<Finding> {
         let (memory, name) = (self.subject.memory, self.citation.name);
         let finding = self.finding(format!("this change removes {}", self.what()));
-        let fate = memory.history.as_ref().and_then(|history| {
-            history.fate(&memory.tree, &reading.path, |file| reading.means(file), None)
+        let removal = memory.history.as_ref().and_then(|history| {
+            history.removal_of(&memory.tree, &reading.path, |file| reading.means(file), None)
         });
-        (!self.is_excused(reading, false)).then(|| match fate.filter(|fate| fate.moved.is_some()) {
-            Some(fate) => self.with_move(finding, reading, &fate),
-            None if matches!(self.citation.cited, Cited::Glob | Cited::Path(Form::Tree)) => finding,
-            None => repairs::guessed(self.subject, finding, &self.document.text, "", "", name),
+        (!self.is_excused(reading, false)).then(|| {
+            match removal.filter(|removal| removal.moved.is_some()) {
+                Some(removal) => self.with_move(finding, reading, &removal),
+                None if matches!(self.citation.cited, Cited::Glob | Cited::Path(Form::Tree)) => {
+                    finding
+                }
+                None => repairs::guessed(self.subject, finding, &self.document.text, "", "", name),
+            }
         })
     }
 
@@ -203,21 +207,21 @@ impl<'a, 's> Missing<'a, 's> {
         if self.is_excused(reading, true) {
             return None;
         }
-        let fate = history.fate(
+        let removal = history.removal_of(
             &self.subject.memory.tree,
             &reading.path,
             |file| reading.means(file),
             origin.as_ref(),
         )?;
-        let verb = if fate.moved.as_ref().is_some_and(|moved| moved.is_sure) {
+        let verb = if removal.moved.as_ref().is_some_and(|moved| moved.is_sure) {
             "moved"
         } else {
             "removed"
         };
         Some(self.with_move(
-            self.finding(format!("{} {verb} {}", fate.commit, self.what())),
+            self.finding(format!("{} {verb} {}", removal.commit, self.what())),
             reading,
-            &fate,
+            &removal,
         ))
     }
 
@@ -236,8 +240,8 @@ impl<'a, 's> Missing<'a, 's> {
         STALE_REFERENCE.at(self.document, span, message).about([what, &self.whole()])
     }
 
-    fn with_move(&self, finding: Finding, reading: &Reading, fate: &Fate) -> Finding {
-        let Some(moved) = &fate.moved else { return finding };
+    fn with_move(&self, finding: Finding, reading: &Reading, removal: &Removal) -> Finding {
+        let Some(moved) = &removal.moved else { return finding };
         // What follows a glob's fixed part stays as it is.
         let wildcards =
             self.citation.name.strip_prefix(reading.written).filter(|rest| !rest.is_empty());

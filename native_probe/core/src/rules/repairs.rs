@@ -3,8 +3,8 @@
 use super::subject::Subject;
 use crate::base::fold::fold;
 use crate::base::path::{RepoPath, joined};
-use crate::model::history::fate::{Moved, likeness};
 use crate::model::history::meaning;
+use crate::model::history::removal::{Moved, likeness};
 use crate::model::workspace::tree::{Listing, Target};
 use crate::report::finding::Finding;
 use crate::syntax::document::Document;
@@ -30,7 +30,7 @@ pub(super) fn moved(
     let path = then.or_else(|| path(folder))?;
     match tree.follow("", &path) {
         Target::File(_) | Target::Folder(_) => Some(Moved { to: path, is_sure: true }),
-        _ => history.fate(tree, &path, |_| true, origin.as_ref())?.moved,
+        _ => history.removal_of(tree, &path, |_| true, origin.as_ref())?.moved,
     }
 }
 

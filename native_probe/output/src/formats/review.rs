@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use syn_core::base::printable::{escape, shorten};
 use syn_core::model::change::summary::{Listed, MAX_ITEMS};
-use syn_core::report::result::{Change, Detail};
+use syn_core::report::result::{Detail, Label};
 use syn_core::verify::Verification;
 
 use crate::view::{Format, View};
@@ -19,7 +19,7 @@ pub static FORMAT: Format = Format {
 const LINE_LENGTH: usize = 160;
 
 fn review(result: &Verification, view: View) -> Value {
-    let is_news = |it: &&Detail| it.change != Some(Change::Existing) || it.denies;
+    let is_news = |it: &&Detail| it.change != Some(Label::Existing) || it.denies;
     let mut news: Vec<_> = result.findings.iter().filter(is_news).collect();
     let existing = result.findings.len() - news.len();
     news.sort_by_key(|it| !it.denies);

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use syn_core::base::printable::escape;
 use syn_core::report::finding::{Code, Fix, Place, Severity};
-use syn_core::report::result::{Change, Detail};
+use syn_core::report::result::{Detail, Label};
 use syn_core::verify::Verification;
 
 use crate::layout::count;
@@ -111,7 +111,7 @@ fn finding(detail: &Detail, view: View) -> Value {
         "partialFingerprints": {"memoryCi/v1": detail.fingerprint, "primaryLocationLineHash": detail.fingerprint},
     });
     if let Some(change) = detail.change {
-        finding["baselineState"] = json!(if change == Change::New { "new" } else { "unchanged" });
+        finding["baselineState"] = json!(if change == Label::New { "new" } else { "unchanged" });
     }
     if let Some((fix, text)) = detail.fix.as_ref().zip(text_at(&detail.place))
         && let Some(change) = change(&detail.place, fix, text, view)

@@ -104,10 +104,10 @@ pub struct Load {
     pub files: Listed<(RepoPath, [Option<usize>; 2])>,
 }
 
-type Side<'a, 's> = (&'a Memory, &'s Scope<'s>);
+type Scoped<'a, 's> = (&'a Memory, &'s Scope<'s>);
 
 impl Summary {
-    pub fn of<'a>(base: Side<'a, '_>, head: Side<'a, '_>, set: &ChangeSet<'a>) -> Self {
+    pub fn of<'a>(base: Scoped<'a, '_>, head: Scoped<'a, '_>, set: &ChangeSet<'a>) -> Self {
         let others = other_texts(base, head);
         let added = set.arrivals().filter(|(new, _)| head.1.covers(&new.path));
         let mut edits: Vec<&Edit> =
@@ -231,7 +231,7 @@ fn stated(document: &Document, fact: &Fact) -> String {
 }
 
 /// The rules and imports that are not Markdown, which are no part of the change set.
-fn other_texts<'a>(base: Side<'a, '_>, head: Side<'a, '_>) -> Vec<Edit<'a>> {
+fn other_texts<'a>(base: Scoped<'a, '_>, head: Scoped<'a, '_>) -> Vec<Edit<'a>> {
     let paths: BTreeSet<_> = [base.1, head.1].into_iter().flat_map(Scope::loaded_texts).collect();
     let edits = paths.into_iter().filter_map(|path| {
         let [old, new] = [base.0, head.0].map(|memory| memory.text(path));
@@ -242,7 +242,7 @@ fn other_texts<'a>(base: Side<'a, '_>, head: Side<'a, '_>) -> Vec<Edit<'a>> {
     edits.collect()
 }
 
-fn timelines((head, scope): Side, edits: &[&Edit]) -> Vec<Timeline> {
+fn timelines((head, scope): Scoped, edits: &[&Edit]) -> Vec<Timeline> {
     let key = |fact: &Fact| fact.key.as_deref().map(comparable);
     let changed: BTreeSet<_> = edits
         .iter()
@@ -282,7 +282,7 @@ fn timelines((head, scope): Side, edits: &[&Edit]) -> Vec<Timeline> {
     timelines.collect()
 }
 
-fn loaded(base: Side, head: Side) -> Vec<Load> {
+fn loaded(base: Scoped, head: Scoped) -> Vec<Load> {
     let loads = described().filter_map(|agent| {
         let mut files = BTreeMap::<_, [Option<usize>; 2]>::new();
         for (at, (memory, scope)) in [base, head].into_iter().enumerate() {

@@ -3,7 +3,7 @@
 use super::variables;
 use crate::base::globs::{Case, Globs};
 use crate::base::path::{RepoPath, joined};
-use crate::model::history::fate::Moved;
+use crate::model::history::removal::Moved;
 use crate::model::workspace::tree::{Listing, Target, Tree};
 use crate::syntax::citation::{Citation, Cited, Form};
 

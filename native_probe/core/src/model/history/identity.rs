@@ -3,8 +3,8 @@
 //! Generators and copying make many files that are alike, or even equal. So the more a path
 //! changes, the more the text and the neighbouring files have to prove.
 
-use super::fate::{likeness, lines};
-use super::{Change, History, meaning};
+use super::removal::{likeness, lines};
+use super::{BlobChange, History, meaning};
 use crate::base::path::RepoPath;
 
 /// In percent of their lines: how alike two files have to be under one name, and under two.
@@ -18,7 +18,12 @@ const MAX_NEIGHBOURS: usize = 12;
 const BANNER_LINES: usize = 6;
 
 impl History {
-    pub(super) fn is_same_file(&self, commit: usize, removed: &Change, added: &Change) -> bool {
+    pub(super) fn is_same_file(
+        &self,
+        commit: usize,
+        removed: &BlobChange,
+        added: &BlobChange,
+    ) -> bool {
         let (from, to) = (&removed.path, &added.path);
         let swapped = swapped_folders(from, to);
         let is_same_text = removed.old == added.new || {
@@ -28,7 +33,7 @@ impl History {
         is_same_text && swapped.is_none_or(|(old, new)| self.lives_on(commit, &old, &new))
     }
 
-    fn text(&self, change: &Change) -> Option<Vec<u8>> {
+    fn text(&self, change: &BlobChange) -> Option<Vec<u8>> {
         self.archive.blob(change.old.as_ref().or(change.new.as_ref())?)
     }
 

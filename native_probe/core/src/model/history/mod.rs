@@ -1,14 +1,14 @@
 //! What Git's history says of a path that is gone, and of the line that cites it.
 //!
 //! The caller supplies an [`Archive`]. It is asked for its commits once, and only when a rule has a
-//! question. [`origin`] finds when a line was written, and [`fate`] where a path went.
+//! question. [`origin`] finds when a line was written, and [`removal`] where a path went.
 //! `identity` tells a moved file from a similar one, and [`meaning`] whether a new path or
 //! heading still says what the old one said.
 
-pub mod fate;
 mod identity;
 pub mod meaning;
 pub mod origin;
+pub mod removal;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -43,12 +43,12 @@ pub struct Commit {
     pub id: String,
     pub parent: String,
     pub date: String,
-    pub changes: Vec<Change>,
+    pub changes: Vec<BlobChange>,
 }
 
 /// A file's blobs before and after a commit.
 #[derive(Debug)]
-pub struct Change {
+pub struct BlobChange {
     pub path: RepoPath,
     pub old: Option<Box<str>>,
     pub new: Option<Box<str>>,
@@ -84,7 +84,7 @@ struct Log {
 }
 
 /// A change, with the number of its commit. Newer commits have lower numbers.
-type Event<'a> = (usize, &'a Change);
+type Event<'a> = (usize, &'a BlobChange);
 
 impl fmt::Debug for History {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -108,7 +108,7 @@ impl History {
             let is_whole = self.archive.commits(&mut |mut commit| {
                 let removes = commit.changes.iter().any(|change| change.new.is_none());
                 let is_asked_for =
-                    |change: &Change| change.new.is_none() || is_markdown(&change.path);
+                    |change: &BlobChange| change.new.is_none() || is_markdown(&change.path);
                 commit
                     .changes
                     .retain(|change| is_asked_for(change) || (removes && change.old.is_none()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Event, History};
+use super::{BlobChange, Event, History};
 use crate::base::path::RepoPath;
 use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
@@ -34,7 +34,7 @@ impl History {
     /// document, and after edits of its layout or of other paths on it.
     pub fn origin(&self, document: &RepoPath, line: &str, name: &str) -> Option<Origin<'_>> {
         let wanted = words(line).filter(|_| line.len() <= MAX_LINE_BYTES).collect::<Vec<_>>();
-        let holds = |change: &Change, blob: &Option<Box<str>>| {
+        let holds = |change: &BlobChange, blob: &Option<Box<str>>| {
             self.document(&change.path, blob.as_deref()).is_some_and(|document| {
                 let text = &document.text;
                 let mut lines =
@@ -64,7 +64,7 @@ impl History {
     }
 
     /// The other documents of a commit from which text may have moved, the likeliest first.
-    fn sources(&self, commit: usize, to: &Change) -> impl Iterator<Item = &Change> {
+    fn sources(&self, commit: usize, to: &BlobChange) -> impl Iterator<Item = &BlobChange> {
         let changes = self.commit(commit).changes.iter();
         let mut sources: Vec<_> = changes
             .filter(|it| it.old.is_some() && it.path != to.path && is_markdown(&it.path))

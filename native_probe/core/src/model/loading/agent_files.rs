@@ -94,7 +94,7 @@ impl AgentFiles {
         search.follow_imports();
         let powers = powers::read(memory, &search.found.opened);
         let scripts =
-            powers.values().flat_map(|realm| &realm.powers).flat_map(|power| &power.scripts);
+            powers.values().flat_map(|merged| &merged.powers).flat_map(|power| &power.scripts);
         scripts.for_each(|script| search.search(script, Role::Script));
         search.found.powers = powers;
         let dated =

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::agent_files::{AgentFiles, has_marker};
+use super::discovery::{self, Configured};
 use super::expansion;
-use super::opening::{self, Configured};
-use super::portion::Portion;
+use super::sent_text::SentText;
 use crate::agents::agent::{Agent, Imports, Limit, Precedence, Reach, Size, Source, When};
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
@@ -109,7 +109,7 @@ pub fn at(
     for source in agent.sources {
         folders.iter().for_each(|folder| run.folder(source, folder));
     }
-    let further = run.configured.file.take().map(|file| opening::open(&memory.tree, "", &file));
+    let further = run.configured.file.take().map(|file| discovery::open(&memory.tree, "", &file));
     let further = further.into_iter().flatten().map(|(name, file)| {
         Load::new(
             memory,
@@ -185,7 +185,7 @@ impl<'a> Run<'a> {
     }
 
     fn chain(&self) -> Vec<&'a str> {
-        opening::chain(self.start)
+        discovery::chain(self.start)
     }
 
     fn folder(&mut self, source: &'static Source, folder: &str) {
@@ -196,7 +196,7 @@ impl<'a> Run<'a> {
         let further = self.configured.names.iter().map(String::as_str).filter(|_| is_main);
         let patterns = source.files.iter().copied().chain(further);
         let found: Vec<_> = patterns
-            .flat_map(|pattern| opening::open(&self.memory.tree, folder, pattern))
+            .flat_map(|pattern| discovery::open(&self.memory.tree, folder, pattern))
             .collect();
         let mut first = None;
         for (name, file) in found {
@@ -288,14 +288,14 @@ impl<'a> Run<'a> {
 
     fn measure(&mut self, source: &'static Source, load: &mut Load) {
         let Some(document) = self.memory.text(load.file()) else { return };
-        let portion = Portion::of(document, self.agent.strips_comments);
-        load.tokens = tokens(portion.bytes());
+        let sent = SentText::of(document, self.agent.strips_comments);
+        load.tokens = tokens(sent.bytes());
         let Some(limit) = &source.limit else { return };
         let text = &document.text;
         let cut = match limit.size {
             Size::Whole(bytes) => (text.size > bytes).then(|| text.of_saved(bytes)),
-            Size::Characters(characters) => portion.after_characters(characters),
-            Size::LinesOrBytes(lines, bytes) => portion.after_lines_or_bytes(lines, bytes),
+            Size::Characters(characters) => sent.after_characters(characters),
+            Size::LinesOrBytes(lines, bytes) => sent.after_lines_or_bytes(lines, bytes),
             Size::Shared(_) if text.as_str().trim().is_empty() => None,
             Size::Shared(bytes) => {
                 let left = self.configured.budget.unwrap_or(bytes).saturating_sub(self.spent);

@@ -3,13 +3,13 @@
 //! | Modules | Job |
 //! | --- | --- |
 //! | [`agent_files`] | All that any agent could load, started anywhere |
-//! | [`loads`], `opening`, `portion`, [`expansion`] | What one agent does load: which files, which part of each, and their imports |
+//! | [`loads`], `discovery`, `sent_text`, [`expansion`] | What one agent does load: which files, which part of each, and their imports |
 //! | [`misnamed`], [`survey`] | What it passes over, and why |
 
 pub mod agent_files;
+mod discovery;
 pub mod expansion;
 pub mod loads;
 pub mod misnamed;
-mod opening;
-mod portion;
+mod sent_text;
 pub mod survey;

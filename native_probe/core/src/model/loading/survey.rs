@@ -100,11 +100,11 @@ fn granted(memory: &Memory, files: &AgentFiles, agent: &Agent, start: &RepoPath)
             |(name, file): &(RepoPath, RepoPath)| file == place && is_at_hand(name, start);
         start.is_within(place.as_str()) || files.opened.iter().any(is_skill)
     };
-    let realms = files.powers.iter().filter(|((name, place), realm)| {
-        *name == agent.name && !realm.powers.is_empty() && is_here(place)
+    let merged = files.powers.iter().filter(|((name, place), merged)| {
+        *name == agent.name && !merged.powers.is_empty() && is_here(place)
     });
     let mut powers: Vec<_> =
-        realms.flat_map(|(_, realm)| &realm.powers).filter(|power| !power.is_guard).collect();
+        merged.flat_map(|(_, merged)| &merged.powers).filter(|power| !power.is_guard).collect();
     powers.sort_by_key(|power| (power.kind, &power.file, power.span));
     let granted = powers.into_iter().map(|power| {
         let line = memory.text(&power.file).map(|file| file.text.line_of(power.span.range().start));

@@ -102,13 +102,13 @@ impl Reader<'_> {
             } else {
                 format!("{when} ({})", quote(&matcher))
             };
-            let first = self.realm.powers.len();
+            let first = self.merged.powers.len();
             self.command(&format!("hooks.{event}"), handler, &when);
             // It is one power for each tool, so that the same tools may be grouped in any way.
             let is_list = matcher.len() <= MAX_LIST
                 && matcher.chars().all(|c| c.is_alphanumeric() || "_|".contains(c));
-            let whole = self.realm.powers.split_off(first);
-            self.realm.powers.extend(whole.iter().flat_map(|power| {
+            let whole = self.merged.powers.split_off(first);
+            self.merged.powers.extend(whole.iter().flat_map(|power| {
                 let limits = matcher
                     .split(|c| is_list && c == '|')
                     .map(|tool| [tool.into(), condition.clone()]);

@@ -12,7 +12,7 @@ mod scripts;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use self::power::{Kind, Realm};
+use self::power::{Kind, MergedSettings};
 use super::workspace::memory::Memory;
 use crate::agents::location::{self, SKILL};
 use crate::base::path::RepoPath;
@@ -22,7 +22,7 @@ use crate::syntax::kind::is_markdown;
 const PLUGIN: &str = ".claude-plugin/plugin.json";
 
 /// By the agent's name, and the project folder or the file.
-pub type Powers = BTreeMap<(&'static str, RepoPath), Realm>;
+pub type Powers = BTreeMap<(&'static str, RepoPath), MergedSettings>;
 
 /// `opened` has each name by which a file is opened, with the file behind it.
 pub fn read(memory: &Memory, opened: &BTreeSet<(RepoPath, RepoPath)>) -> Powers {
@@ -42,18 +42,18 @@ pub fn read(memory: &Memory, opened: &BTreeSet<(RepoPath, RepoPath)>) -> Powers 
                 RepoPath::from_escaped(project)
             };
             if seen.insert((agent.name, place.clone(), file.clone())) {
-                let empty = || Realm {
+                let empty = || MergedSettings {
                     agent,
                     powers: Vec::new(),
                     unknown: BTreeSet::new(),
                     invalid: Vec::new(),
                 };
-                let realm = powers.entry((agent.name, place)).or_insert_with(empty);
-                let known = realm.powers.len();
-                reader::read(&memory.tree, settings, &name, document, realm);
+                let merged = powers.entry((agent.name, place)).or_insert_with(empty);
+                let known = merged.powers.len();
+                reader::read(&memory.tree, settings, &name, document, merged);
                 // A plugin may keep its hooks and its servers in files of any name.
                 for power in
-                    realm.powers.iter().skip(known).filter(|_| name.as_str().ends_with(PLUGIN))
+                    merged.powers.iter().skip(known).filter(|_| name.as_str().ends_with(PLUGIN))
                 {
                     let usual =
                         if power.kind == Kind::Hook { "hooks/hooks.json" } else { ".mcp.json" };

@@ -41,7 +41,7 @@ pub struct Power {
 
 /// The settings that an agent takes together: those of a project folder, or one skill's or command's.
 #[derive(Clone, Debug)]
-pub struct Realm {
+pub struct MergedSettings {
     pub agent: &'static Agent,
     pub powers: Vec<Power>,
     /// The keys of which nothing is known, each with the digest of its value.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::breadth::Breadth;
-use super::power::{Kind, Power, Realm};
+use super::power::{Kind, MergedSettings, Power};
 use crate::agents::phrase::Phrase::{self, Does};
 use crate::agents::scale::{Position, Scale};
 use crate::agents::settings::{Format, Keys, Meaning, SWITCH, Settings};
@@ -28,7 +28,7 @@ pub(super) struct Reader<'a> {
     pub name: &'a RepoPath,
     pub document: &'a Document,
     pub format: Format,
-    pub realm: &'a mut Realm,
+    pub merged: &'a mut MergedSettings,
     /// The MCP server whose keys are being read.
     pub server: Option<String>,
 }
@@ -38,9 +38,9 @@ pub(super) fn read(
     settings: &Settings,
     name: &RepoPath,
     document: &Document,
-    realm: &mut Realm,
+    merged: &mut MergedSettings,
 ) {
-    let mut reader = Reader { tree, name, document, format: settings.format, realm, server: None };
+    let mut reader = Reader { tree, name, document, format: settings.format, merged, server: None };
     let keys = settings.keys.iter().flat_map(|(keys, _)| keys.split_whitespace());
     let parsed = match settings.format {
         Format::Header => Ok(Value::of_header(document, keys)),
@@ -51,7 +51,7 @@ pub(super) fn read(
             reader.walk(settings.keys, &[], &whole, &whole);
             reader.inline_commands(&whole);
         }
-        Err(invalid) => reader.realm.invalid.push((document.path.clone(), invalid)),
+        Err(invalid) => reader.merged.invalid.push((document.path.clone(), invalid)),
     }
 }
 
@@ -108,7 +108,7 @@ impl Reader<'_> {
             Meaning::Variables(phrase) => self.environment(key, value, phrase, |_| false),
             Meaning::Unknown => {
                 _ = self
-                    .realm
+                    .merged
                     .unknown
                     .insert((key.into(), Digest::of(value.canonical(&[]).as_bytes())))
             }
@@ -129,12 +129,12 @@ impl Reader<'_> {
         says: Phrase<String>,
     ) -> &mut Power {
         if self.is_full() {
-            self.realm.powers.pop();
+            self.merged.powers.pop();
             self.refuse(span, format!("it gives more than {MAX_POWERS} powers"));
         }
         let (part_of, file) = (self.server.clone(), self.document.path.clone());
         let key = [part_of.as_deref().unwrap_or_default(), key].concat();
-        let powers = &mut self.realm.powers;
+        let powers = &mut self.merged.powers;
         powers.push(Power {
             kind,
             key,
@@ -151,14 +151,14 @@ impl Reader<'_> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.realm.powers.len() >= MAX_POWERS
+        self.merged.powers.len() >= MAX_POWERS
     }
 
     pub fn refuse(&mut self, span: Span, why: String) {
         let (path, line) =
             (&self.document.path, Some(self.document.text.line_of(span.range().start)));
-        if self.realm.invalid.iter().all(|(other, _)| other != path) {
-            self.realm.invalid.push((path.clone(), Invalid { line, why }));
+        if self.merged.invalid.iter().all(|(other, _)| other != path) {
+            self.merged.invalid.push((path.clone(), Invalid { line, why }));
         }
     }
 

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::syntax::document::Document;
 
-pub(super) struct Portion<'a> {
+pub(super) struct SentText<'a> {
     text: &'a str,
     kept: Vec<Range<usize>>,
 }
 
-impl<'a> Portion<'a> {
+impl<'a> SentText<'a> {
     pub fn of(document: &'a Document, strips_comments: bool) -> Self {
         let text = document.text.as_str();
         let (mut kept, mut start) = (Vec::new(), 0);

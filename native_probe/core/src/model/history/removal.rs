@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::meaning;
 use super::origin::Origin;
-use super::{Change, Commit, Event, History};
+use super::{BlobChange, Commit, Event, History};
 use crate::base::path::RepoPath;
 use crate::model::workspace::tree::Tree;
 
@@ -19,7 +19,7 @@ const MAX_RIVALS: usize = 32;
 /// In percent of their lines: as in Git, files this alike may be a rename.
 const ALIKE: usize = 50;
 
-pub struct Fate<'a> {
+pub struct Removal<'a> {
     pub commit: &'a Commit,
     pub moved: Option<Moved>,
 }
@@ -43,13 +43,13 @@ impl History {
     }
 
     /// What became of the file at `path`, or of the `wanted` files below it, since a line's origin.
-    pub fn fate(
+    pub fn removal_of(
         &self,
         tree: &Tree,
         path: &RepoPath,
         wanted: impl Fn(&RepoPath) -> bool,
         since: Option<&Origin>,
-    ) -> Option<Fate<'_>> {
+    ) -> Option<Removal<'_>> {
         let mut removals: Vec<_> =
             self.removals(path.as_str()).filter(|(_, change)| wanted(&change.path)).collect();
         removals.sort_by_key(|&(commit, _)| commit);
@@ -57,7 +57,7 @@ impl History {
         removals.retain(|&(commit, _)| {
             commit == last || since.is_none_or(|origin| commit < origin.commit)
         });
-        let rest = |change: &Change| change.path.as_str()[path.as_str().len()..].to_owned();
+        let rest = |change: &BlobChange| change.path.as_str()[path.as_str().len()..].to_owned();
 
         // A sample of a folder's files is followed, and they vote on where it went.
         let sample = removals.iter().step_by(removals.len().div_ceil(MAX_FILES));
@@ -96,7 +96,7 @@ impl History {
             let is_sure = is_proven && none_elsewhere && !is_merged;
             Moved { is_sure: is_sure && meaning::is_same_role(path, &to), to }
         });
-        Some(Fate { commit, moved })
+        Some(Removal { commit, moved })
     }
 
     /// Where a removed file is today.
@@ -123,14 +123,19 @@ impl History {
     }
 
     /// The addition in a commit that goes with a removal, or the reverse, and whether it has no rival.
-    pub(super) fn counterpart(&self, commit: usize, change: &Change) -> Option<(&Change, bool)> {
-        let blob =
-            |change: &'_ Change| self.archive.blob(change.old.as_ref().or(change.new.as_ref())?);
-        let is_opposite = |other: &&Change| {
+    pub(super) fn counterpart(
+        &self,
+        commit: usize,
+        change: &BlobChange,
+    ) -> Option<(&BlobChange, bool)> {
+        let blob = |change: &'_ BlobChange| {
+            self.archive.blob(change.old.as_ref().or(change.new.as_ref())?)
+        };
+        let is_opposite = |other: &&BlobChange| {
             if change.new.is_none() { other.old.is_none() } else { other.new.is_none() }
         };
-        let is_equal = |other: &Change| other.old == change.new && other.new == change.old;
-        let shared_tail = |other: &Change| {
+        let is_equal = |other: &BlobChange| other.old == change.new && other.new == change.old;
+        let shared_tail = |other: &BlobChange| {
             other
                 .path
                 .parts()
