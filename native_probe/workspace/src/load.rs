@@ -64,10 +64,9 @@ impl Workspace {
         loop {
             let known = loader.memory.documents.len() + loader.memory.others.len();
             let files = AgentFiles::find(&loader.memory);
-            let unparsed = files.leading_on().filter(|path| loader.memory.document(path).is_none());
-            let unparsed: Vec<_> =
-                unparsed.filter_map(|path| self.tree.entry(path.as_str())).collect();
-            loader.parse(unparsed.into_iter());
+            let mut unparsed = files.leading_on(&loader.memory);
+            unparsed.retain(|path| loader.memory.document(path).is_none());
+            loader.parse(unparsed.iter().filter_map(|path| self.tree.entry(path.as_str())));
             loader.read_others(&files);
             if loader.memory.documents.len() + loader.memory.others.len() == known {
                 break;

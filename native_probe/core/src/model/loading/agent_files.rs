@@ -110,9 +110,10 @@ impl AgentFiles {
     }
 
     /// The files whose text [`Self::find`] reads to find others.
-    pub fn leading_on(&self) -> impl Iterator<Item = &RepoPath> {
-        let (imported, opened) = (self.edges.iter(), self.opened.iter());
-        self.roots.iter().chain(imported.map(|edge| &edge.to)).chain(opened.map(|(_, file)| file))
+    pub fn leading_on(&self, memory: &Memory) -> BTreeSet<RepoPath> {
+        let imported = self.edges.iter().map(|edge| edge.to.clone());
+        let opened = self.opened.iter().cloned().chain(powers::of_plugins(memory, &self.opened));
+        self.roots.iter().cloned().chain(imported).chain(opened.map(|(_, file)| file)).collect()
     }
 }
 

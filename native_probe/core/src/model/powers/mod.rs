@@ -70,7 +70,7 @@ pub fn read(memory: &Memory, opened: &BTreeSet<(RepoPath, RepoPath)>) -> Powers 
 }
 
 /// A plugin's commands and subagents have the header of a skill, so they are read as one.
-fn of_plugins<'a>(
+pub(super) fn of_plugins<'a>(
     memory: &'a Memory,
     opened: &'a BTreeSet<(RepoPath, RepoPath)>,
 ) -> impl Iterator<Item = (RepoPath, RepoPath)> {
