@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from memory_ci.system.arguments import Parser
 
 _MAX_EVENT_BYTES = 128 << 20
+_SETTINGS = (".mcp.json", ".claude/settings.local.json", *(it.settings for it in AGENTS.values()))
+_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 def main(argv: list[str]) -> int:
@@ -60,7 +62,19 @@ def _answer(agent: Agent, data: bytes) -> Answer:
 
 def _is_watched(workspace: place.Workspace, path: str) -> bool:
     """At each prompt `syn` names what agents load or run by any name, and that is kept."""
-    return workspace.may_load(path) or os.path.isdir(versions.folder_of(path))
+    return (
+        workspace.may_load(path)
+        or os.path.isdir(versions.folder_of(path))
+        or _is_named(workspace, os.fsencode(os.path.basename(path)))
+    )
+
+
+def _is_named(workspace: place.Workspace, name: bytes) -> bool:
+    """By the root's settings or imports. A file that is new since the prompt has no copy yet."""
+    settings = (versions.on_disk(workspace.path(file)) or b"" for file in _SETTINGS)
+    texts = (versions.on_disk(workspace.path(file)) or b"" for file in _INSTRUCTIONS)
+    imports = (word for text in texts if name in text for word in text.split() if b"@" in word)
+    return any(name in text for text in (*settings, *imports))
 
 
 def _keep_notes(workspaces: dict[str, place.Workspace | None]) -> None:
