@@ -10,7 +10,7 @@ import pytest
 
 from memory_ci.gate.main import main as gate
 from repositories import Repository, facts
-from workflows import ACTION, ROOT, Runner, load
+from workflows import ACTION, Runner, load
 
 SOUND = facts("owner | ops | 2030-01-01 | 2030-02-01")
 INVERTED = facts("owner | ops | 2030-02-01 | 2030-01-01")
@@ -24,9 +24,11 @@ class Caller:
         self.directory, self.folder = directory, directory / "workspace" / name
         self.repository = Repository.create(self.folder / "repository", {"AGENTS.md": SOUND})
         self.inputs = {"repo": self.repository.path, "base-revision": self.repository.revision}
-        for pin, source in (("binary", syn), ("policy", ROOT / "examples/policy.basic.json")):
-            self.inputs[pin] = shutil.copy(source, self.folder / pin)
-            self.inputs[f"{pin}-sha256"] = hashlib.sha256(source.read_bytes()).hexdigest()
+        binary, policy = Path(shutil.copy(syn, self.folder / "binary")), self.folder / "policy"
+        policy.write_text('{"schema": 3}')
+        for pin, path in (("binary", binary), ("policy", policy)):
+            self.inputs[pin] = path
+            self.inputs[f"{pin}-sha256"] = hashlib.sha256(path.read_bytes()).hexdigest()
 
     def run(self, change, inputs=None, workspace=None, env=None):
         head = self.repository.commit(change)

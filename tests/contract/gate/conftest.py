@@ -23,7 +23,7 @@ def sound_repository(tmp_path_factory):
 
 @pytest.fixture
 def gate(tmp_path, syn_path, sound_repository, capfd, monkeypatch):
-    """A gate that passes: correct pins, the basic policy, and two checkouts of one sound commit."""
+    """A gate that passes: correct pins, the default policy, and two checkouts of one commit."""
     base, head = (
         Repository(shutil.copytree(sound_repository.path, tmp_path / name))
         for name in ("base", "head")

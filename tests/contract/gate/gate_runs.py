@@ -18,7 +18,8 @@ ROOT = Path(__file__).resolve().parents[3]
 SCRIPT = ROOT / "scripts/memory-ci.py"
 NOW = "2030-06-01T00:00:00Z"
 
-POLICY = {
+# The seven fields that schemas 1 and 2 require.
+SCHEMA_1 = {
     "schema": 1,
     "profile": "basic",
     "required_invariants": ["INV-1", "INV-13"],
@@ -85,8 +86,10 @@ class Gate:
         self.set_policy()
         self._capfd = capfd
 
-    def set_policy(self, **fields):
-        self.policy.write_text(json.dumps(POLICY | fields))
+    def set_policy(self, schema=3, **fields):
+        """The default policy with these fields, and with those that an older schema requires."""
+        required = SCHEMA_1 if schema in (1, 2) else {}
+        self.policy.write_text(json.dumps(required | {"schema": schema} | fields))
 
     def wrap_syn(self, body, side="head", call="diff"):
         """Pins a program that runs the real `syn`, then the Python `body`, then relays the answer.

@@ -1,105 +1,156 @@
-"""Under one policy, `check --base` on a work tree gives the gate's verdict on its commit."""
+"""`check --base`, the gate, the probe and the hook judge one change alike.
 
-import hashlib
+`check` on the work tree gives the gate's verdict on its commit, with the same counts. Only schema 1
+differs: its gate also refuses a base that holds a symlink or a key file.
+
+The probe and the hook report the findings that `check` labels as new, and differ in three ways:
+
+- They judge nothing else, so an old `fail` or an unmet requirement denies only in the other two.
+- They see memory that Git ignores, and the probe passes over dependency folders. Where there is any
+  such file, they still report what guards an agent, unless that file had the same remote script.
+- They count smaller losses than `check` does.
+
+The hook stops each write that the probe says to refuse or ask about, which includes every code that
+guards an agent. What a shell does is reported at the end of the turn.
+"""
+
 import json
-import tempfile
+import re
+from random import Random
 
-from gate_runs import INVERTED, POLICY, SOUND
-from hypothesis import HealthCheck, Phase, assume, given, settings
-from hypothesis import strategies as st
+import changes
+from gate_runs import NOW
 
-from repositories import Link, Repository, facts
+from contract.hook.hook_events import Agent
+from memory_ci import POLICY_FILE
+from memory_ci.policy.registry import GUARDS
+from repositories import Link, Repository
 
-KEY = "a private key"  # Stands for one in the examples, which a failure prints.
-TOKEN = "ghp_" + hashlib.sha256(b"agreement").hexdigest()[:36].title()
-PROSE = "".join(f"Step {n} of the release is written down here.\n" for n in range(12))
-
-DOCUMENTS = ["AGENTS.md", "CLAUDE.md", "memory/a.md", "memory/b.md", "docs/guide.md"]
-DOCUMENTS += ["target/AGENTS.md", "dist/AGENTS.md", "CLAUDE.local.md"]
-TARGETS = ["docs/guide.md", "src/main.c", "dist/api.md", ".env", "absent.md", "notes.local.md"]
-START = {"AGENTS.md": "# Agents\n", "memory/a.md": PROSE, "docs/guide.md": "", "src/main.c": ""}
-
-texts = st.sampled_from(
-    [
-        PROSE,
-        "",
-        SOUND,
-        facts("owner | web | 2030-01-01 | "),
-        facts("tier | gold | 03/04/2030 | "),
-        facts("tier | gold | soon | "),
-        INVERTED,
-        f"Log in with {TOKEN}.\n",
-        "Be brief.\n>>>>>>> topic\n",
-        "The entry point is `src/main.c`.\n",
-    ]
-)
-references = st.builds(
-    str.format, st.sampled_from(["See [it]({}).\n", "@{}\n"]), st.sampled_from(TARGETS)
-)
-documents, targets = st.sampled_from(DOCUMENTS), st.sampled_from(TARGETS)
-ignores = st.lists(
-    st.sampled_from(["dist/", "target/", ".env", "*.local.md", "*_key", "memory/", "!memory/a.md"]),
-    max_size=4,
-).map("\n".join)
-# A path and its content. A list as the content is the path to which the file is renamed.
-edits = st.one_of(
-    st.tuples(documents, texts),
-    st.tuples(documents, references),
-    st.tuples(st.sampled_from(["CLAUDE.md", "latest"]), targets.map(Link)),
-    st.tuples(st.sampled_from([*START, "deploy_key"]), st.none()),
-    st.tuples(st.sampled_from(list(START)), documents.map(lambda path: [path])),
-    st.tuples(st.just(".gitignore"), ignores),
-    st.tuples(st.sampled_from(["deploy_key", "tests/tls.pem", "dist/id_rsa"]), st.just(KEY)),
-    st.tuples(st.sampled_from(["dist/api.md", ".env"]), texts),
-)
-options = {
-    "scope": st.sampled_from(["all", "agents"]),
-    "symlinks": st.sampled_from(["record", "deny"]),
-    "exclude": st.sampled_from([["tests/**"], ["docs/**", "deploy_key"]]),
-    "required_invariants": st.sampled_from([[], ["INV-1", "INV-13"]]),
-    "ignore": st.just(["broken-link"]),
-}
-policies = st.one_of(
-    st.fixed_dictionaries(
-        {"schema": st.just(3)},
-        optional=options | {"also_deny": st.just(["stray-conflict-marker", "lost-memory"])},
-    ),
-    st.fixed_dictionaries({"schema": st.just(2)}, optional=options).map(POLICY.__or__),
-)
+EXAMPLES = 21  # One round.
+REFUSED_BASE = {"base:SYMLINK", "base:PRIVATE_KEY_FILE"}
 
 
-def apply(repository, changes, key):
-    for path, content in changes:
-        if not isinstance(content, list):
-            repository.write({path: key if content == KEY else content})
-        elif (file := repository.path / path).is_file():
-            repository.write({path: None, content[0]: file.read_bytes()})
+def listed(text):
+    """The code and the path of each finding in a hook's message."""
+    assert not re.search(r"this (turn )?was not checked", text)
+    assert "more; `memory-ci check" not in text
+    return set(re.findall(r"^- ([a-z-]+) in ([^:\n]+):", text, re.MULTILINE))
 
 
-def test_check_and_the_gate_give_one_verdict(gate, check, key_pair, tmp_path):
-    verdicts = set()
+def added(result):
+    return {(found.code, found.path) for found in result.findings if found.severity != "note"}
 
-    @settings(
-        max_examples=25,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate],  # Shrinking would start thousands of processes.
-        suppress_health_check=list(HealthCheck),
+
+def guarding(findings):
+    return {(code, path) for code, path in findings if code in GUARDS}
+
+
+def but_losses(findings):
+    return {(code, path) for code, path in findings if code != "lost-memory"}
+
+
+def counts(checks):
+    """INV-1 is left out, since only the gate builds an index."""
+    return {name: check["counts"] for name, check in checks.items() if name != "INV-1"}
+
+
+def seen_by_some(work):
+    """The files that Git ignores, and those in a dependency folder."""
+    ignored = work.git("ls-files", "--others", "--ignored", "--exclude-standard").splitlines()
+    return {*ignored, *(f"target/{file.name}" for file in work.path.glob("target/*"))}
+
+
+def is_plain(work, path, content):
+    """Whether a tool can make this edit. It makes no symlink, and writes through an old one."""
+    return not isinstance(content, Link) and not (work.path / path).is_symlink()
+
+
+def write_with_a_tool(agent, probe, work, path, text):
+    """Returns what the probe says must be stopped. The hook must have stopped exactly that."""
+    result, answer = probe.check_write(work.path, {path: text}, now=NOW), agent.write(path, text)
+    work.write({path: text})
+    refused, asked = (
+        {(found.code, found.path) for found in result.findings if found.hook == how}
+        for how in ("refuse", "ask")
     )
-    @given(policies, ignores, st.lists(edits, max_size=3), st.lists(edits, min_size=1, max_size=4))
-    def agree(policy, gitignore, history, change):
-        gate.policy.write_text(json.dumps(policy))
-        work = gate.base = gate.head = Repository.create(tempfile.mkdtemp(dir=tmp_path), START)
-        apply(work, [(".gitignore", gitignore), *history], key_pair[0])
-        base = work.commit()
-        apply(work, change, key_pair[0])
-        checked = check("--policy", gate.policy)
-        work.commit()
-        run = gate(repo=work.path, base_revision=base)
-        assume(not (run.report["base"] or {}).get("unavailable"))  # Only `check` can read that.
-        assert checked["ok"] is (run.exit_code == 0), (checked["findings"], run.denials)
-        verdicts.add(checked["ok"])
+    assert guarding(added(result)) <= refused | asked
+    if not seen_by_some(work):
+        decision = "deny" if refused else "ask"
+        assert (listed(agent.refusal(answer, decision)) if answer else set()) == (refused or asked)
+    elif guarding(added(result)):
+        assert answer["hookSpecificOutput"]["permissionDecision"] in ("deny", "ask")
+    return refused | asked
 
-    agree()
+
+def agree(gate, check, probe, work, change):
+    """Makes the change in one turn of an agent, and returns the verdict and what all four found."""
+    base, unseen = work.revision, seen_by_some(work)
+    had_script = any(changes.REMOTE in (work.path / path).read_text() for path in unseen)
+    agent = Agent("claude", work.path, gate.syn, probe.library, work.path.with_name("home"))
+    is_all_plain = all(is_plain(work, *edit) for edit in change.items())
+    foreseen = probe.check_write(work.path, change, now=NOW) if is_all_plain else None
+
+    agent.begin()
+    stopped, used_a_shell = set(), False
+    for path, content in change.items():
+        if content is not None and is_plain(work, path, content):
+            stopped |= write_with_a_tool(agent, probe, work, path, content)
+        else:
+            work.write({path: content})
+            used_a_shell = True
+    answer = agent.end()
+    told = listed(f"{answer.get('reason', '')}\n{answer.get('systemMessage', '')}")
+    checked = check()
+    unseen |= seen_by_some(work)
+    work.commit()
+    run = gate(repo=work.path, base_revision=base)
+
+    if REFUSED_BASE & set(run.denials):
+        assert json.loads(gate.policy.read_text())["schema"] == 1
+    else:
+        assert checked["ok"] is (run.exit_code == 0), (checked["findings"], run.denials)
+    if gates := (run.report["head"] or {}).get("checks"):  # A refusal comes before any check.
+        assert counts(gates) == counts(checked["checks"])
+
+    findings = [it for it in checked["findings"] if it["change"] == "new"]
+    new = {(it["code"], it["path"]) for it in findings if it["severity"] != "note"}
+    reports = [told] if foreseen is None else [told, added(foreseen)]
+    for report in reports:
+        if unseen:
+            missed = {code for code, path in guarding(new) - report if path not in unseen}
+            assert missed <= ({"remote-script"} if had_script else set())
+        else:
+            assert new <= report
+            assert but_losses(report) <= new
+    if not unseen and foreseen is not None and added(foreseen) == new:
+        assert foreseen.ok is not any(it["denies"] for it in findings)
+    if not unseen and not used_a_shell:
+        assert {code for code, _path in guarding(new)} <= {code for code, _path in stopped}
+    return checked["ok"], new.intersection(*reports) if gates and foreseen is not None else set()
+
+
+def test_check_the_gate_the_probe_and_the_hook_agree(
+    gate, check, probe, key_pair, tmp_path, subtests
+):
+    # Each round gives every kind the next policy, and ends with changes that are wholly random.
+    kinds, policies = [*changes.KINDS, *[None] * 5], list(changes.POLICIES)
+    found, verdicts = set(), set()
+    for seed in range(EXAMPLES):
+        rounds, at = divmod(seed, len(kinds))
+        random, name, policy = Random(seed), kinds[at], policies[(at + rounds) % len(policies)]
+        fields = changes.policy(random, policy)
+        key = key_pair[0] if rounds or not name else None  # A refusal would hide the kind.
+        history = changes.ignores(random) | changes.edits(random, random.randrange(4), key)
+        change = changes.edits(random, random.randrange(2) if name else 3, key)
+        if kind := changes.KINDS.get(name):
+            history, change = history | kind.before, change | {kind.path: kind.text}
+
+        gate.set_policy(**fields or {})
+        work = gate.base = gate.head = Repository.create(tmp_path / f"{seed}/work", changes.START)
+        work.commit(history | {POLICY_FILE: fields and gate.policy.read_text()})
+        with subtests.test(f"{name} under {policy}", seed=seed):
+            passed, new = agree(gate, check, probe, work, change)
+            found |= {name for code, _path in new if kind and code == kind.code}
+            verdicts.add(passed)
+    assert found == set(changes.KINDS)
     assert verdicts == {False, True}

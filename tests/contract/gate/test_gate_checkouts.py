@@ -6,7 +6,7 @@ from gate_runs import INVERTED, SOUND
 from repositories import Link, facts
 
 DIFFERS = "head:CHECKOUT_DIFFERS"
-FAILED = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET", DIFFERS]
+FAILED = ["head:CHECK_FAILED", DIFFERS]
 
 
 def check_out_again(repository, name, attributes):
@@ -28,6 +28,7 @@ def check_out_again(repository, name, attributes):
     ids=["encoding", "ident", "filter"],
 )
 def test_attributes_cannot_hide_a_failure(gate, syn, text, attributes):
+    gate.set_policy(scope="all")  # In a note that agents load, the attribute itself would deny.
     gate.head.commit({"note.md": text})
     gate.head.git("config", "filter.hide.smudge", "sed d")
     check_out_again(gate.head, "note.md", attributes)
@@ -44,30 +45,38 @@ def test_attributes_that_hide_nothing_pass(gate):
     assert gate().denials == []
 
 
-def test_attributes_cannot_hide_a_key_file(gate, key_pair):
+@pytest.mark.parametrize(("schema", "denial"), [(1, "PRIVATE_KEY_FILE"), (3, "NEW_FINDING")])
+def test_attributes_cannot_hide_a_key_file(gate, key_pair, schema, denial):
+    gate.set_policy(schema)
     gate.head.commit({"deploy.key": key_pair[0]})
     check_out_again(gate.head, "deploy.key", "working-tree-encoding=UTF-16LE")
-    assert gate().denials == ["head:PRIVATE_KEY_FILE", DIFFERS]
+    assert gate().denials == [f"head:{denial}", DIFFERS]
 
 
 @pytest.mark.parametrize(
-    ("content", "denials"),
+    ("fields", "content", "denials"),
     [
-        (SOUND, []),
-        (INVERTED, FAILED),
-        (facts("a | b | 03/04/2030 | "), ["head:REQUIREMENT_UNMET", DIFFERS]),
-        (Link("../AGENTS.md"), ["head:SYMLINK", DIFFERS]),
+        ({}, SOUND, []),
+        ({}, INVERTED, FAILED),
+        (
+            {"required_invariants": ["INV-13"]},
+            facts("a | b | 03/04/2030 | "),
+            ["head:REQUIREMENT_UNMET", DIFFERS],
+        ),
+        ({"symlinks": "deny"}, Link("../AGENTS.md"), ["head:SYMLINK", DIFFERS]),
     ],
     ids=["sound", "failing", "partial", "symlink"],
 )
-def test_a_sparse_checkout_hides_nothing(gate, content, denials):
-    gate.head.commit({"hidden/note.md": content})
+def test_a_sparse_checkout_hides_nothing(gate, fields, content, denials):
+    gate.set_policy(**fields)
+    gate.head.commit({"hidden/AGENTS.md": content})
     gate.head.git("sparse-checkout", "set", "memory")
     assert not (gate.head.path / "hidden").exists()
     assert gate().denials == denials
 
 
 def test_a_symlink_that_is_checked_out_as_a_file_is_still_one(gate):
+    gate.set_policy(symlinks="deny")
     gate.head.commit({"link": Link("AGENTS.md")})
     gate.head.write({"link": None})
     gate.head.git("-c", "core.symlinks=false", "checkout", "--", "link")
@@ -75,15 +84,14 @@ def test_a_symlink_that_is_checked_out_as_a_file_is_still_one(gate):
 
 
 def test_a_repair_counts_once_it_is_committed(gate):
-    gate.head.commit({"note.md": INVERTED})
-    gate.head.write({"note.md": SOUND})
+    gate.head.commit({"memory/note.md": INVERTED})
+    gate.head.write({"memory/note.md": SOUND})
     assert gate().denials == FAILED
     gate.head.commit()
     assert gate().denials == []
 
 
 def test_a_base_checkout_cannot_make_a_warning_old(gate):
-    gate.set_policy(schema=2)
     gate.head.commit({"AGENTS.md": "A bell: \a\n"})
     gate.base.write({"AGENTS.md": "A bell: \a\n"})
     assert gate().denials == ["head:NEW_FINDING", "base:CHECKOUT_DIFFERS"]

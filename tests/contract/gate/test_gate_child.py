@@ -45,13 +45,12 @@ def test_misbehaviour(gate, body, denials):
 
 
 def test_exit_0_cannot_cover_a_failure(gate):
-    gate.head.commit({"fault.md": INVERTED})
+    gate.head.commit({"memory/fault.md": INVERTED})
     gate.wrap_syn("code = 0")
     assert gate().denials == INVALID
 
 
-def test_a_crash_on_the_base_denies_under_schema_2_as_well(gate):
-    gate.set_policy(schema=2)
+def test_a_crash_on_the_base_denies(gate):
     gate.wrap_syn("code = 4", side="base", call="needs")
     assert gate().denials == ["base:NATIVE_FAILED", "base:NATIVE_OUTPUT_INVALID"]
 

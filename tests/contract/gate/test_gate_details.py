@@ -4,14 +4,14 @@ import json
 import re
 
 import pytest
-from gate_runs import INVERTED, POLICY
+from gate_runs import INVERTED
 from projects import shell
 
 from memory_ci.gate.main import main
 from repositories import facts
 
 BELL = "A bell: \a\n"
-HIDE_ALL = json.dumps(POLICY | {"schema": 2, "exclude": ["**"]})
+HIDE_ALL = json.dumps({"schema": 3, "exclude": ["**"]})
 
 
 @pytest.fixture
@@ -33,6 +33,7 @@ def follow(gate):
 
 
 def test_schema_1_is_not_narrowed_by_the_repository_or_the_working_tree(gate, follow):
+    gate.set_policy(schema=1)
     base = gate.head.commit({"memory-policy.json": HIDE_ALL})
     gate.head.commit({"target/docs/guide.md": INVERTED})
     comment = gate(repo=gate.head.path, base_revision=base).comment
@@ -56,7 +57,6 @@ def test_a_fault_that_only_the_merge_has(gate, follow):
 
 
 def test_the_base_is_the_gates_and_not_the_merge_base(gate, follow):
-    gate.set_policy(schema=2)
     fork = gate.head.commit({"AGENTS.md": BELL, "memory-policy.json": gate.policy.read_text()})
     base = gate.head.commit({"AGENTS.md": "Mended.\n"})
     gate.head.git("switch", "--detach", fork)
@@ -66,7 +66,7 @@ def test_the_base_is_the_gates_and_not_the_merge_base(gate, follow):
 
 
 def test_only_the_pinned_policy_will_do(gate, follow):
-    gate.set_policy(schema=2, scope="agents", include=["docs/**"], deny_new=["bad-frontmatter"])
+    gate.set_policy(scope="agents", include=["docs/**"], deny_new=["bad-frontmatter"])
     base = gate.head.commit({"memory-policy.json": HIDE_ALL})
     gate.head.commit({"docs/a.md": "---\ntitle: [\n---\n", "other/b.md": INVERTED})
     run = gate(repo=gate.head.path, base_revision=base)
@@ -93,16 +93,20 @@ def test_a_workspace_below_the_root(gate, follow):
 
 
 def test_a_fault_that_is_only_in_the_checkout(gate, follow):
-    gate.head.write({"untracked.md": INVERTED})
+    gate.head.write({"memory/untracked.md": INVERTED})
     comment = gate().comment
     assert "the head's checkout" in comment
-    assert follow(comment, gate.head.path) == (1, [("inverted-validity", "untracked.md", "new")])
+    assert follow(comment, gate.head.path) == (
+        1,
+        [("inverted-validity", "memory/untracked.md", "new")],
+    )
 
 
 def test_a_fault_that_is_only_in_the_commit(gate, follow):
-    gate.head.commit({"fault.md": INVERTED})
-    gate.head.write({"fault.md": None})
-    assert follow(gate().comment, gate.head.path) == (1, [("inverted-validity", "fault.md", "new")])
+    gate.head.commit({"memory/fault.md": INVERTED})
+    gate.head.write({"memory/fault.md": None})
+    expected = [("inverted-validity", "memory/fault.md", "new")]
+    assert follow(gate().comment, gate.head.path) == (1, expected)
 
 
 def test_the_clock_is_the_gates(gate, follow):

@@ -34,8 +34,7 @@ def test_a_socket_named_like_a_note_denies(gate, monkeypatch):
 
 
 def test_a_link_to_a_device_is_not_followed(gate):
-    gate.set_policy(schema=2, symlinks="record")
-    os.symlink("/dev/zero", gate.head.path / "x.md")
+    os.symlink("/dev/zero", gate.head.path / "CLAUDE.md")
     assert gate().report["head"]["checks"]["INV-4"]["counts"] == {"unsafe-symlink": 1}
 
 
@@ -52,7 +51,7 @@ def test_what_rules_read_must_be_readable(gate, name, denials):
 
 @pytest.mark.parametrize(("text", "passes"), [(SOUND, True), (INVERTED, False)], ids=["", "fault"])
 def test_a_name_with_a_newline_is_checked_and_never_printed(gate, text, passes):
-    gate.head.commit({"a\n::error::MARKER.md": text})
+    gate.head.commit({"memory/a\n::error::MARKER.md": text})
     result = gate()
     assert (result.exit_code == 0) is passes
     assert result.report["head"]["coverage"]["documents"] == 3
@@ -78,10 +77,9 @@ def test_no_room_for_the_outputs_leaves_no_verdict(gate):
 
 
 def test_the_report_stays_small_with_50_000_findings(gate):
-    gate.set_policy(schema=2, max_snapshot_bytes=1 << 24)
     rows = (f"key{n} | value | 2030-02-01 | 2030-01-01" for n in range(25_000))
     links = (f"- [gone](gone-{n}.md)\n" for n in range(25_000))
-    gate.head.commit({"facts.md": facts(*rows), "links.md": "".join(links)})
+    gate.head.commit({"memory/facts.md": facts(*rows), "memory/links.md": "".join(links)})
     result = gate()
     assert result.report["head"]["checks"]["INV-13"]["counts"] == {"inverted-validity": 25_000}
     assert result.report["new_warnings"] == {"broken-link": 25_000}

@@ -11,7 +11,7 @@ from memory_ci.system.git import GitError
 from memory_ci.system.reasons import Reason
 from repositories import Link, Repository
 
-FAILED = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
+FAILED = ["head:CHECK_FAILED"]
 
 
 def program(path, body):
@@ -39,8 +39,8 @@ def test_repo_takes_only_the_ids_of_commits_that_it_has(gate):
 
 
 def test_repo_reads_objects_and_not_the_work_tree(gate):
-    sound, faulty = gate.head.revision, gate.head.commit({"fault.md": INVERTED})
-    gate.head.write({"fault.md": None, "link": Link("AGENTS.md")})
+    sound, faulty = gate.head.revision, gate.head.commit({"memory/fault.md": INVERTED})
+    gate.head.write({"memory/fault.md": None, "CLAUDE.md": Link("absent.md")})
     bare = gate.head.clone(gate.directory / "bare.git", "--bare")
     for path in (gate.head.path, bare.path):
         assert gate(repo=path, base_revision=sound, head_revision=faulty).denials == FAILED
@@ -49,7 +49,7 @@ def test_repo_reads_objects_and_not_the_work_tree(gate):
 
 
 def test_a_workspace_may_be_a_subdirectory(gate):
-    gate.head.commit({"outside.md": INVERTED, "link": Link("AGENTS.md")})
+    gate.head.commit({"AGENTS.md": INVERTED, "CLAUDE.md": Link("absent.md")})
     report = gate(base=gate.base.path / "memory", head=gate.head.path / "memory").report
     assert (report["decision"], report["head"]["coverage"]["documents"]) == ("pass", 1)
     assert report == gate(repo=gate.head.path / "memory").report
@@ -73,7 +73,7 @@ def test_a_repo_folder_may_be_new_but_not_gone(gate):
 def test_a_linked_worktree_with_a_detached_head(gate):
     gate.head.git("worktree", "add", "--detach", gate.directory / "linked")
     gate.base = Repository(gate.directory / "linked")
-    gate.head.commit({"fault.md": INVERTED})
+    gate.head.commit({"memory/fault.md": INVERTED})
     run = gate()
     assert run.denials == FAILED
     assert run.report["base"]["matches_revision"] is True
@@ -88,14 +88,14 @@ def test_sha256_repositories(gate):
 
 
 def test_the_git_variables_of_a_hook_are_ignored(gate, monkeypatch):
-    gate.head.commit({"fault.md": INVERTED})
+    gate.head.commit({"memory/fault.md": INVERTED})
     monkeypatch.setenv("GIT_DIR", str(gate.base.path / ".git"))
     monkeypatch.setenv("GIT_WORK_TREE", str(gate.base.path))
     assert gate().denials == FAILED
 
 
 def test_replacement_objects_are_ignored(gate):
-    sound, faulty = gate.head.revision, gate.head.commit({"fault.md": INVERTED})
+    sound, faulty = gate.head.revision, gate.head.commit({"memory/fault.md": INVERTED})
     gate.head.git("replace", faulty, sound)
     assert gate(repo=gate.head.path).denials == FAILED
 

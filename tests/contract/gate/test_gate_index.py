@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from gate_runs import SOUND
 
-MISMATCH = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
+MISMATCH = ["head:CHECK_FAILED"]
 
 
 @pytest.fixture
@@ -20,6 +20,12 @@ def run_read_only(gate, **flags):
     run = gate(**flags)
     assert gate.head.contents() == before
     return run
+
+
+def test_a_mismatch_does_not_meet_the_requirement_of_schema_1(gate, index):
+    gate.set_policy(schema=1)
+    gate.head.commit({"memory/owners.md": SOUND.replace("ops", "sales")})
+    assert run_read_only(gate).denials == [*MISMATCH, "head:REQUIREMENT_UNMET"]
 
 
 def test_a_missing_index_is_rebuilt_in_the_copy(gate):

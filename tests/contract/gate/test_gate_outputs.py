@@ -17,8 +17,8 @@ from memory_ci.system.reasons import Reason
 from repositories import Link, Repository, facts
 
 MARKED = {
-    "MARKER-folder/MARKER-name.md": "---\ntitle: MARKER\nid: MARKER\nMARKER: [\n---\n# MARKER\n",
-    "facts.md": facts(
+    "memory/MARKER/MARKER-name.md": "---\ntitle: MARKER\nid: MARKER\nMARKER: [\n---\n# MARKER\n",
+    "memory/facts.md": facts(
         "MARKER-1 | MARKER-key | MARKER-a | 2030-01-01 | ",
         "MARKER-2 | MARKER-key | MARKER-b | 2030-01-02 | ",
         "MARKER-3 | MARKER-other | MARKER-c | 2030-02-01 | 2030-01-01",
@@ -40,6 +40,7 @@ MARKED = {
     ],
 )
 def test_nothing_from_a_workspace_is_repeated(gate, syn, files, reason):
+    gate.set_policy(symlinks="deny", max_snapshot_bytes=1 << 20)
     gate.head = Repository(gate.head.path.rename(gate.directory / "MARKER-checkout"))
     gate.head.commit(MARKED, message="MARKER")
     assert "MARKER-key" in syn(gate.head, "verify", "--deep", "--json").stdout
@@ -65,7 +66,7 @@ def test_nothing_from_a_ledger_or_a_trust_file_is_repeated(project, profile):
     project.syn("reject", "MARKER-key", "MARKER-a", *claims, "--key", keys.reviewer)
     project.write({"memory/MARKER.md": "MARKER"})
     project.syn("record", *claims, "--key", keys.agent)
-    project.write({"memory/MARKER.md": MARKED["facts.md"], ".syn/ledger/MARKER": "MARKER"})
+    project.write({"memory/MARKER.md": MARKED["memory/facts.md"], ".syn/ledger/MARKER": "MARKER"})
     log = project.run("log", *project.trust.flags).stdout
     assert all(f"MARKER-{word}" in log for word in ("message", "actor", "agent"))
 
@@ -76,7 +77,7 @@ def test_nothing_from_a_ledger_or_a_trust_file_is_repeated(project, profile):
 
 
 def test_every_byte_of_both_workspaces_stays(gate, syn):
-    gate.head.commit({"fault.md": INVERTED})
+    gate.head.commit({"memory/fault.md": INVERTED})
     assert syn(gate.head, "index").returncode == 0
     os.utime(gate.head.path / "AGENTS.md", (0, 0))  # `git status` would now rewrite Git's index.
     before = gate.base.contents(), gate.head.contents()
@@ -130,8 +131,7 @@ def test_every_call_gets_the_same_time(gate, now):
 
 
 def test_the_comment(gate):
-    gate.head.commit({"fault.md": INVERTED})
-    gate.set_policy(required_invariants=[])
+    gate.head.commit({"memory/fault.md": INVERTED})
     base, head, policy = gate.base.revision, gate.head.revision, sha256(gate.policy)
     # One row stands for all the rules that pass.
     others = tuple(f"| {name} " for name in RULES if name not in ("INV-13", "CHG-1"))

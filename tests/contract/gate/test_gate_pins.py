@@ -4,16 +4,16 @@ import json
 import os
 
 import pytest
-from gate_runs import POLICY, sha256
+from gate_runs import SCHEMA_1, sha256
 
 from memory_ci.policy import policy
 from memory_ci.system.reasons import Reason, Refusal
 
-TEXT = json.dumps(POLICY)
+TEXT = json.dumps(SCHEMA_1)
 
 
 def changed(**fields):
-    return json.dumps(POLICY | fields)
+    return json.dumps(SCHEMA_1 | fields)
 
 
 @pytest.mark.parametrize("pin", ["0" * 64, "", "not a digest"])
@@ -92,10 +92,10 @@ INVALID = {
     "deep": ("[" * 100_000, "nests too deeply"),
     **{
         f"no {name}": (
-            json.dumps({k: v for k, v in POLICY.items() if k != name}),
+            json.dumps({k: v for k, v in SCHEMA_1.items() if k != name}),
             f"lacks `{name}`",
         )
-        for name in POLICY
+        for name in SCHEMA_1
     },
 }
 

@@ -1,9 +1,9 @@
-"""Policy schema 2 and `--accept`: which findings count, which deny, and a base beyond reach."""
+"""The fields that schema 2 brought, `--accept`, and a base that cannot be read."""
 
 import json
 
 import pytest
-from gate_runs import INVERTED, POLICY, ROOT, SOUND
+from gate_runs import INVERTED, ROOT, SCHEMA_1, SOUND
 
 from memory_ci.gate.main import main
 from memory_ci.policy import globs, policy, registry
@@ -15,7 +15,7 @@ CHANGE_RULES = list(registry.CHANGE_RULES)
 BELL = "A bell: \a\n"  # `control-character`, which denies when new.
 UNCLOSED = "---\ntitle: [unclosed\n---\n"  # `bad-frontmatter`, which does not.
 LONG = "".join(f"Lesson {n}: the queue retries {n * 7} times.\n" for n in range(30))
-FAILED = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
+FAILED = ["head:CHECK_FAILED"]
 NEW = ["head:NEW_FINDING"]
 
 
@@ -42,17 +42,16 @@ def test_deny_new(gate, fields, text, denials):
 
 
 def test_an_old_warning_may_move_and_may_not_multiply(gate):
-    gate.set_policy(schema=2)
-    gate.base.commit({"old.md": BELL})
-    gate.head.commit({"moved.md": BELL})
+    gate.base.commit({"memory/old.md": BELL})
+    gate.head.commit({"memory/moved.md": BELL})
     assert gate().denials == []
-    gate.head.commit({"copy.md": BELL})
+    gate.head.commit({"memory/copy.md": BELL})
     assert gate().denials == NEW
 
 
 @pytest.mark.parametrize(("deny_new", "denials"), [([], []), (["lost-memory"], NEW)])
 def test_the_change_rules_are_reported(gate, deny_new, denials):
-    gate.set_policy(schema=2, deny_new=deny_new)
+    gate.set_policy(deny_new=deny_new)
     gate.base.commit({"memory/MARKER.md": LONG})
     gate.head.commit({"memory/MARKER.md": "Nothing.\n"})
     run = gate()
@@ -67,16 +66,18 @@ def test_the_change_rules_are_reported(gate, deny_new, denials):
 @pytest.mark.parametrize(
     ("fields", "denials"),
     [
-        ({}, FAILED),
+        ({"schema": 2}, [*FAILED, "head:REQUIREMENT_UNMET"]),
+        ({}, []),
+        ({"scope": "all"}, FAILED),
         ({"scope": "agents"}, []),
         ({"scope": "agents", "include": ["docs/**"]}, FAILED),
         ({"scope": "agents", "include": ["docs/**"], "exclude": ["**/old.md"]}, []),
-        ({"exclude": ["docs/**"]}, []),
-        ({"exclude": ["*.md"]}, FAILED),
+        ({"scope": "all", "exclude": ["docs/**"]}, []),
+        ({"scope": "all", "exclude": ["*.md"]}, FAILED),
     ],
 )
 def test_scope(gate, fields, denials):
-    gate.set_policy(schema=2, **fields)
+    gate.set_policy(**fields)
     gate.head.commit({"docs/old.md": INVERTED})
     run = gate()
     assert run.denials == denials
@@ -88,14 +89,14 @@ def test_scope(gate, fields, denials):
     ("ignore", "denials"),
     [
         ("control-character", []),
-        ({"code": "control-character", "paths": ["other.md", "{logs,x}/**"]}, []),
+        ({"code": "control-character", "paths": ["other.md", "{memory,x}/**"]}, []),
         ({"code": "control-character", "paths": ["other.md"]}, NEW),
         ("bad-frontmatter", NEW),
     ],
 )
 def test_ignore(gate, ignore, denials):
-    gate.set_policy(schema=2, ignore=[ignore])
-    gate.head.commit({"logs/today.md": BELL})
+    gate.set_policy(ignore=[ignore])
+    gate.head.commit({"memory/today.md": BELL})
     run = gate()
     assert run.denials == denials
     assert ("ignored" in [gap["code"] for gap in run.report["not_assessed"]]) == (not denials)
@@ -104,14 +105,16 @@ def test_ignore(gate, ignore, denials):
 @pytest.mark.parametrize(
     ("fields", "target", "denials"),
     [
-        ({}, "AGENTS.md", ["head:SYMLINK"]),
-        ({"symlinks": "record"}, "AGENTS.md", []),
-        ({"symlinks": "record"}, "absent.md", ["head:CHECK_FAILED"]),
-        ({"symlinks": "record"}, "../base/AGENTS.md", ["head:CHECK_FAILED"]),
+        ({"schema": 2}, "AGENTS.md", ["head:SYMLINK"]),
+        ({"symlinks": "deny"}, "AGENTS.md", ["head:SYMLINK"]),
+        ({"schema": 2, "symlinks": "record"}, "AGENTS.md", []),
+        ({}, "AGENTS.md", []),
+        ({}, "absent.md", ["head:CHECK_FAILED"]),
+        ({}, "../base/AGENTS.md", ["head:CHECK_FAILED"]),
     ],
 )
 def test_symlinks(gate, fields, target, denials):
-    gate.set_policy(schema=2, **fields)
+    gate.set_policy(**fields)
     gate.head.commit({"CLAUDE.md": Link(target)})
     assert gate().denials == gate(repo=gate.head.path).denials == denials
 
@@ -136,8 +139,7 @@ def fingerprints(gate, syn):
 
 
 def test_accept_admits_one_warning(gate, syn):
-    gate.set_policy(schema=2)
-    gate.head.commit({"a.md": BELL, "b.md": f"Another. {BELL}"})
+    gate.head.commit({"memory/a.md": BELL, "memory/b.md": f"Another. {BELL}"})
     first, second = sorted(fingerprints(gate, syn))
     assert gate(accept=first).denials == NEW
 
@@ -152,8 +154,7 @@ def test_accept_admits_one_warning(gate, syn):
 
 
 def test_nothing_accepts_a_failure(gate, syn):
-    gate.set_policy(schema=2)
-    gate.head.commit({"a.md": INVERTED})
+    gate.head.commit({"memory/a.md": INVERTED})
     run = gate(accept=fingerprints(gate, syn))
     assert run.denials == FAILED
     assert [given["matched"] for given in run.report["accept"]] == [False]
@@ -164,6 +165,7 @@ def test_a_fingerprint_is_given_whole(gate, capfd):
     assert "all 64 hexadecimal digits" in capfd.readouterr().err
 
 
+BUDGET = SCHEMA_1["max_snapshot_bytes"]
 REFUSED = {
     "SYMLINK": {"link": Link("AGENTS.md")},
     "PENDING_TRANSACTION": {".syn/pending/1": ""},
@@ -171,16 +173,17 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("on_disk", [True, False])
+@pytest.mark.parametrize(("schema", "on_disk"), [(2, True), (2, False), (3, True)])
 @pytest.mark.parametrize(("reason", "files"), REFUSED.items(), ids=REFUSED)
-def test_the_repair_of_a_base_can_merge(gate, reason, files, on_disk):
+def test_the_repair_of_a_base_can_merge(gate, reason, files, schema, on_disk):
+    gate.set_policy(schema=1)
     base = gate.head.commit(files)
     gate.base = gate.head.clone(gate.directory / "broken")
     gate.head.commit(dict.fromkeys(files))
     flags = {} if on_disk else {"repo": gate.head.path, "base_revision": base}
     assert gate(**flags).denials == [f"base:{reason}"]
 
-    gate.set_policy(schema=2)
+    gate.set_policy(schema, max_snapshot_bytes=BUDGET)
     run = gate(**flags)
     assert run.denials == []
     if reason != "SNAPSHOT_TOO_LARGE":
@@ -194,9 +197,9 @@ def test_the_repair_of_a_base_can_merge(gate, reason, files, on_disk):
 
 
 def test_against_an_unavailable_base_every_warning_is_new(gate):
-    gate.set_policy(schema=2)
-    gate.base.commit({"a.md": BELL})
-    gate.head.commit({"a.md": BELL})
+    gate.set_policy(symlinks="deny", max_snapshot_bytes=BUDGET)
+    gate.base.commit({"memory/a.md": BELL})
+    gate.head.commit({"memory/a.md": BELL})
     assert gate().denials == []
     gate.base.commit(REFUSED["SYMLINK"])
     assert gate().denials == []
@@ -205,16 +208,15 @@ def test_against_an_unavailable_base_every_warning_is_new(gate):
 
 
 def test_a_missing_object_never_makes_a_base_unavailable(gate):
-    gate.set_policy(schema=2)
-    base = gate.head.commit({"a.md": "Only in the base.\n"})
-    blob = gate.head.git("rev-parse", "HEAD:a.md")
-    gate.head.commit({"a.md": SOUND})
+    base = gate.head.commit({"memory/a.md": "Only in the base.\n"})
+    blob = gate.head.git("rev-parse", "HEAD:memory/a.md")
+    gate.head.commit({"memory/a.md": SOUND})
     (gate.head.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert gate(repo=gate.head.path, base_revision=base).denials == ["base:MISSING_OBJECT"]
 
 
 def test_the_ledger_of_an_unavailable_base_is_still_compared(project):
-    project.gate.set_policy(schema=2)
+    project.gate.set_policy(max_snapshot_bytes=BUDGET)
     project.record({"memory/new.md": "New.\n"}, project.keys.admin)
     project.land({"Makefile": "# Word\n" * 300_000})
     project.write({"Makefile": None})
@@ -230,10 +232,10 @@ def test_the_ledger_of_an_unavailable_base_is_still_compared(project):
 def test_a_policy_can_pin_a_checkpoint(project):
     project.syn("checkpoint", "-m", "Start again", "--key", project.keys.admin)
     (checkpoint,) = project.heads()
-    project.gate.set_policy(schema=2)
+    project.gate.set_policy()
     run = project.judge(head_evidence=None)
     assert run.report["head"]["baseline"]["earlier_history"] == "unknown"
-    project.gate.set_policy(schema=2, checkpoint=checkpoint)
+    project.gate.set_policy(checkpoint=checkpoint)
     run = project.judge(head_evidence=None)
     assert (run.denials, run.report["head"]["baseline"]["earlier_history"]) == ([], "attested")
 
@@ -269,7 +271,7 @@ INVALID = [
 @pytest.mark.parametrize(("fields", "complaint"), INVALID, ids=ascii)
 def test_an_invalid_policy(fields, complaint):
     with pytest.raises(Refusal) as refusal:
-        policy.parse(json.dumps(POLICY | {"schema": 2} | fields).encode())
+        policy.parse(json.dumps(SCHEMA_1 | {"schema": 2} | fields).encode())
     assert complaint in str(refusal.value)
 
 
@@ -307,6 +309,6 @@ def test_the_gate_reads_a_glob_as_syn_does(syn, tmp_path, subtests):
 
 
 def test_a_policy_may_spell_out_the_default_warnings_that_deny():
-    document = POLICY | {"schema": 2}
+    document = SCHEMA_1 | {"schema": 2}
     spelt = document | {"deny_new": registry.DENIED_WHEN_NEW}
     assert policy.parse(json.dumps(spelt).encode()) == policy.parse(json.dumps(document).encode())

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from gate_runs import INVERTED, POLICY
+from gate_runs import INVERTED
 
 from memory_ci.policy import policy, registry
 from repositories import Link
@@ -14,17 +14,11 @@ HOOK = {".claude/settings.json": json.dumps({"hooks": STARTUP})}
 STRAY = {"AGENTS.md": "# Agents\n\nBe brief.\n>>>>>>> topic\n"}
 
 
-def use(gate, schema=3, **fields):
-    required = POLICY if schema in (1, 2) else {}
-    gate.policy.write_text(json.dumps(required | {"schema": schema} | fields))
-
-
 def reasons(gate):
     return gate(repo=gate.head.path).report["reasons"]
 
 
 def test_the_defaults_are_those_of_check(gate, check):
-    use(gate)
     gate.head.commit(BROKEN | {"CLAUDE.md": Link("AGENTS.md"), "docs/a.md": INVERTED})
     assert check("--policy", gate.policy) == check("--no-policy")
     assert reasons(gate) == ["NEW_FINDING"]
@@ -43,7 +37,7 @@ def test_the_defaults_are_those_of_check(gate, check):
     ],
 )
 def test_also_deny_adds_to_deny_new(gate, change, fields, expected):
-    use(gate, **fields)
+    gate.set_policy(**fields)
     gate.head.commit(change)
     assert reasons(gate) == expected
 
@@ -60,7 +54,7 @@ def test_also_deny_adds_to_deny_new(gate, change, fields, expected):
 def test_an_entry_of_accepted_admits_one_warning(gate, check, change, expected):
     gate.head.commit(change)
     fingerprint = check("--no-policy")["findings"][0]["fingerprint"]
-    use(gate, accepted=[{"fingerprint": fingerprint, "reason": "On purpose"}])
+    gate.set_policy(accepted=[{"fingerprint": fingerprint, "reason": "On purpose"}])
     assert reasons(gate) == expected
     assert check("--policy", gate.policy)["ok"] is (not expected)
 
@@ -79,7 +73,7 @@ def test_an_entry_of_accepted_admits_one_warning(gate, check, change, expected):
     ],
 )
 def test_an_invalid_policy(gate, schema, fields, message):
-    use(gate, schema, **fields)
+    gate.set_policy(schema, **fields)
     run = gate()
     assert (run.exit_code, run.denials) == (1, ["POLICY_INVALID"])
     assert message in run.stdout
@@ -87,7 +81,7 @@ def test_an_invalid_policy(gate, schema, fields, message):
 
 @pytest.mark.parametrize("schema", [1, 2, 3])
 def test_every_schema_runs_every_rule(gate, schema):
-    use(gate, schema)
+    gate.set_policy(schema)
     gate.head.commit(STRAY)
     report = gate().report
     assert report["head"]["checks"].keys() == policy.RULES.keys()
@@ -105,7 +99,7 @@ def test_every_schema_runs_every_rule(gate, schema):
     ],
 )
 def test_only_schema_3_can_let_a_power_pass(gate, check, schema, fields, hook, link):
-    use(gate, schema, **fields)
+    gate.set_policy(schema, **fields)
     for change, is_denied in ((HOOK, hook), (dict.fromkeys(HOOK) | BROKEN, link)):
         gate.head.commit(change)
         assert reasons(gate) == ["NEW_FINDING"] * is_denied
@@ -114,7 +108,7 @@ def test_only_schema_3_can_let_a_power_pass(gate, check, schema, fields, hook, l
 
 @pytest.mark.parametrize("schema", [1, 3])
 def test_a_syn_of_another_release_gets_one_error(gate, schema):
-    use(gate, schema)
+    gate.set_policy(schema)
     gate.binary = gate.directory / "other-syn"
     gate.binary.write_text("#!/bin/sh\necho syn 0.1.0\n")
     run = gate()
@@ -135,7 +129,7 @@ def test_a_syn_of_another_release_gets_one_error(gate, schema):
     ],
 )
 def test_a_key_file_under_any_name(gate, check, key_pair, schema, path, is_old, expected):
-    use(gate, schema)
+    gate.set_policy(schema)
     private, public = key_pair
     gate.head.commit({path: private, f"{path}.pub": public})
     if is_old:

@@ -84,7 +84,6 @@ def land(gate):
 @pytest.fixture
 def judge(gate, check):
     """Commits some files, and returns the verdict and the new findings that both agree on."""
-    gate.policy.write_text('{"schema": 3}')
 
     def run(files):
         gate.head.commit(files)
@@ -383,7 +382,7 @@ def test_loads_lists_each_agents_powers(gate, memory_ci):
 
 @pytest.mark.parametrize("fault", [".syn/pending/1", "huge.md"])
 def test_the_repair_of_a_base_brings_in_no_power(gate, land, fault):
-    gate.policy.write_text('{"schema": 3, "max_snapshot_bytes": 100000}')
+    gate.set_policy(max_snapshot_bytes=100_000)
     land({fault: "Word.\n" * (20_000 if fault == "huge.md" else 1)})
     gate.head.commit({fault: None})
     assert gate().denials == []

@@ -184,11 +184,15 @@ def test_a_secret_in_a_message(project):
     assert_recovered(project, "attested")
 
 
-def test_a_private_key_in_a_message_holds_up_only_its_own_repair(project, key_pair):
+@pytest.mark.parametrize(("schema", "denials"), [(1, ["base:PRIVATE_KEY_FILE"]), (3, [])])
+def test_a_private_key_in_a_message_holds_up_at_most_its_own_repair(
+    project, key_pair, schema, denials
+):
+    project.gate.set_policy(schema, profile="strict-local")
     entry = project.forge(project.draft(FORGED, message=key_pair[0]), project.keys.admin)
     project.land(FORGED)
     purge(project, entry)
-    assert project.judge().denials == ["base:PRIVATE_KEY_FILE"]
+    assert project.judge().denials == denials
     project.land()
     assert_recovered(project, "attested")
 

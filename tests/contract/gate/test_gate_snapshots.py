@@ -14,7 +14,7 @@ from memory_ci.snapshot import keys, repository, snapshot
 from memory_ci.snapshot.sources import Commit
 from repositories import Link, Repository
 
-FAILED = ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
+FAILED = ["head:CHECK_FAILED"]
 
 
 def write_tree(workspace, directory, needs=list, **options):
@@ -70,7 +70,7 @@ def test_a_clean_checkout_and_its_commit_give_one_digest(gate):
         (gate.head.path / name).mkdir(parents=True)
         gate.head.git("update-index", "--add", "--cacheinfo", f"160000,{gate.base.revision},{name}")
     gate.head.git("commit", "--message", "submodules")
-    gate.head.write({"target/built.md": INVERTED})
+    gate.head.write({"target/AGENTS.md": INVERTED})
 
     on_disk = gate().report
     assert on_disk == gate(repo=gate.head.path).report
@@ -81,7 +81,7 @@ def test_a_clean_checkout_and_its_commit_give_one_digest(gate):
 
 def test_a_name_that_is_not_utf8_is_checked(gate):
     gate.head.write({"fault.md": INVERTED})
-    blob, name = gate.head.git("hash-object", "-w", "fault.md"), os.fsdecode(b"caf\xe9.md")
+    blob, name = gate.head.git("hash-object", "-w", "fault.md"), os.fsdecode(b"memory/caf\xe9.md")
     gate.head.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{name}")
     gate.head.git("commit", "--quiet", "--message", "latin-1")
     assert gate(repo=gate.head.path).denials == FAILED
@@ -89,11 +89,12 @@ def test_a_name_that_is_not_utf8_is_checked(gate):
 
 def test_untracked_and_ignored_files_are_checked(gate):
     gate.head.commit({".gitignore": "*.md\n", ".gitattributes": "*.md export-ignore\n"})
-    gate.head.write({"ignored.md": INVERTED})
+    gate.head.write({"memory/ignored.md": INVERTED})
     assert gate().denials == FAILED
 
 
 def test_dependency_folders_count_only_for_what_is_tracked(gate):
+    gate.set_policy(scope="all", symlinks="deny")
     paths = [f"app/{folder}/deep/note.md" for folder in registry.DEPENDENCY_FOLDERS]
     gate.head.write(dict.fromkeys(paths, INVERTED))
     assert gate().denials == []
@@ -103,13 +104,13 @@ def test_dependency_folders_count_only_for_what_is_tracked(gate):
 
 
 def test_a_tracked_file_counts_however_the_file_system_spells_it(gate):
-    gate.head.commit({"target/caf\u00e9/note.md": INVERTED})
+    gate.head.commit({"target/caf\u00e9/AGENTS.md": INVERTED})
     os.rename(gate.head.path / "target/caf\u00e9", gate.head.path / "target/CAFE\u0301")
     assert gate().denials == FAILED
 
 
 def test_a_nested_repository_is_unassessed_unless_it_covers_tracked_files(gate):
-    Repository.create(gate.head.path / "nested", {"note.md": INVERTED})
+    Repository.create(gate.head.path / "nested", {"AGENTS.md": INVERTED})
     run = gate()
     assert run.denials == []
     assert ("submodule", 1) in [(gap["code"], gap["count"]) for gap in run.report["not_assessed"]]
@@ -146,18 +147,27 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("files", "reason"), REFUSED.values(), ids=REFUSED)
-def test_refusals_hold_for_checkouts_and_commits(gate, files, reason):
+def test_schema_1_refuses_in_checkouts_and_commits(gate, files, reason):
+    gate.set_policy(schema=1)
     gate.head.commit(files)
     assert gate().denials == gate(repo=gate.head.path).denials == [f"head:{reason}"]
 
 
-def test_refusals_hold_for_both_sides(gate):
+def test_the_default_policy_refuses_a_pending_transaction_too(gate):
+    gate.head.commit(REFUSED["pending"][0])
+    assert gate().denials == gate(repo=gate.head.path).denials == ["head:PENDING_TRANSACTION"]
+
+
+def test_schema_1_refuses_on_both_sides(gate):
+    gate.set_policy(schema=1)
     gate.base.write({"link": Link("AGENTS.md")})
     gate.head.write({".syn/pending/1": ""})
     assert gate().denials == ["base:SYMLINK", "head:PENDING_TRANSACTION"]
 
 
-def test_what_only_resembles_a_refused_file_passes(gate, key_pair):
+@pytest.mark.parametrize("schema", [1, 3])
+def test_what_only_resembles_a_refused_file_passes(gate, key_pair, schema):
+    gate.set_policy(schema)
     private, public = key_pair
     header = private.splitlines()[0]
     gate.head.commit(
@@ -174,7 +184,8 @@ def test_what_only_resembles_a_refused_file_passes(gate, key_pair):
 
 
 @pytest.mark.parametrize("name", [".syn/anything", "id_ed25519", "deploy/site.KEY", "a.pem"])
-def test_a_private_key_file_denies(gate, key_pair, name):
+def test_schema_1_refuses_a_private_key_file(gate, key_pair, name):
+    gate.set_policy(schema=1)
     gate.head.commit({name: key_pair[0]})
     assert gate().denials == gate(repo=gate.head.path).denials == ["head:PRIVATE_KEY_FILE"]
 

@@ -1,13 +1,15 @@
 """What the gate decides about sound, failing and incomplete workspaces."""
 
 import pytest
-from gate_runs import INVERTED, SOUND
+from gate_runs import INVERTED, ROOT, SOUND
 
 from memory_ci.policy import registry
 from repositories import facts
 
 
-def test_a_legacy_workspace_passes_basic_and_admits_its_gaps(gate):
+@pytest.mark.parametrize("schema", [1, 3])
+def test_a_legacy_workspace_passes_basic_and_admits_its_gaps(gate, schema):
+    gate.set_policy(schema)
     run = gate()
     head = run.report["head"]
     assert run.denials == []
@@ -66,7 +68,6 @@ def test_strict_team_lacks_authority(gate):
     ids=["introduced", "pre-existing", "moved", "one more", "fixed", "made unreadable"],
 )
 def test_any_failure_in_the_head_denies_and_none_in_the_base(gate, base, head, denials, label):
-    gate.set_policy(required_invariants=[])
     gate.base.commit({"memory/owners.md": base})
     gate.head.commit({"memory/owners.md": head})
     run = gate()
@@ -75,15 +76,23 @@ def test_any_failure_in_the_head_denies_and_none_in_the_base(gate, base, head, d
 
 
 def test_a_required_check_that_is_partial_denies(gate):
+    gate.set_policy(required_invariants=["INV-13"])
     gate.head.commit({"memory/tiers.md": facts("tier | gold | 03/04/2030 | ")})
     run = gate()
     assert run.denials == ["head:REQUIREMENT_UNMET"]
     assert run.report["head"]["checks"]["INV-13"]["status"] == "partial"
 
 
+def test_the_basic_example_denies_an_inverted_validity_in_any_document(gate):
+    gate.policy = ROOT / "examples/policy.basic.json"
+    assert gate().denials == []
+    gate.head.commit({"docs/owners.md": INVERTED})
+    assert gate().denials == ["head:CHECK_FAILED", "head:REQUIREMENT_UNMET"]
+
+
 def test_a_warning_satisfies_a_requirement(gate):
     gate.set_policy(required_invariants=["INV-3"])
-    gate.head.commit({"note.md": "---\ntitle: [unclosed\n---\n"})
+    gate.head.commit({"memory/note.md": "---\ntitle: [unclosed\n---\n"})
     run = gate()
     assert run.denials == []
     assert run.report["head"]["checks"]["INV-3"]["status"] == "warn"
@@ -91,7 +100,7 @@ def test_a_warning_satisfies_a_requirement(gate):
 
 def test_counts_cover_the_findings_that_syn_leaves_out(gate):
     rows = (f"key{n} | value | 2030-02-01 | 2030-01-01" for n in range(60))
-    gate.head.commit({"many.md": facts(*rows)})
+    gate.head.commit({"memory/many.md": facts(*rows)})
     assert gate().report["head"]["checks"]["INV-13"]["counts"] == {"inverted-validity": 60}
 
 
