@@ -11,28 +11,42 @@ const RETIRED: &str = "abandoned archive archival attic backup bak bkp broken ce
     deleted deprecated disabled discarded discontinued dormant draft expired former frozen graveyard historic historical history \
     ignored inactive junk legacy mothballed no not obsolete off old orig original outdated parked past paused prev previous \
     quarantine rejected removed retired scratch shelved skip stale sunset superseded suspended temp tmp trash unmaintained \
-    unsupported unused wip withdrawn alt veraltet archiv ancien obsoleto antiguo viejo архив";
+    unsupported unused wip withdrawn backlog cancelled canceled closed completed done donotuse finished hold icebox later someday \
+    zzz alt veraltet archiv ancien obsoleto antiguo viejo archivo arquivo antigo archivio vecchio archief oud архив";
 /// The same in scripts that put no space between words.
 const RETIRED_ANYWHERE: [&str; 9] =
     ["归档", "歸檔", "废弃", "备份", "旧", "廃止", "アーカイブ", "보관", "폐기"];
 
 /// Each row is one thing that a file can be for. A move may neither add nor drop one.
-const PURPOSES: [&str; 14] = [
-    "example sample demo template tmpl tpl skeleton boilerplate starter dummy",
+const PURPOSES: [&str; 16] = [
+    "example sample demo template tmpl tpl skeleton boilerplate starter dummy snippet cookbook ejemplo exemplo exemple beispiel",
     "fixture testdata mock fake stub snapshot",
-    "test spec e2e",
+    "test spec e2e testutils testhelpers cypress playwright",
+    "bench benchmark",
     "experiment experimental sandbox playground prototype proposal proposed",
-    "vendor vendored thirdparty third upstream",
-    "generated dist",
+    "vendor vendored thirdparty third rdparty external extern deps contrib upstream",
+    "generated dist build",
     "dev development",
     "local",
     "staging",
     "prod production",
     "public",
     "private secret",
-    "allow allowlist whitelist permitted approved accepted safe enable include",
+    "allow allowlist whitelist permitted approved accepted safe enable",
+    "never dont donts avoid",
     "deny denied denylist blocked blocklist blacklist forbidden banned disallowed unsafe disable exclude",
 ];
+
+/// Each row holds alternatives. A move may add or drop one, but not put one in another's place.
+const ALTERNATIVES: [&str; 5] = [
+    "en de es fr it ja ko pt ru zh",
+    "linux macos darwin windows android ios",
+    "client server frontend backend",
+    "start stop restart",
+    "up down",
+];
+/// For a document these are only subjects, as in `docs/dev/` and `docs/specs/`.
+const SUBJECTS: &str = "build dev development spec";
 
 /// Each row holds the extensions of one kind of file.
 const FORMATS: [&str; 7] = [
@@ -56,15 +70,38 @@ const SYNONYMS: [&str; 3] = [
 
 /// Whether a file or folder plays the same part at `to` as it did at `from`.
 pub(super) fn is_same_role(from: &RepoPath, to: &RepoPath) -> bool {
-    let (old, new) = (words(from.as_str()), words(to.as_str()));
+    let (mut old, mut new) = (words(from.as_str()), words(to.as_str()));
+    if from.extension().is_some_and(|ending| is_in(FORMATS[0], ending)) {
+        old.retain(|word| !is_in(SUBJECTS, word));
+        new.retain(|word| !is_in(SUBJECTS, word));
+    }
+    // `oldrules` and `authbak` are two words each.
+    let parts = new.iter().flat_map(|word| {
+        old.iter().filter_map(|own| word.strip_prefix(own).or(word.strip_suffix(own)))
+    });
+    let is_marked = parts.into_iter().any(|part| part.len() > 2 && is_in(RETIRED, part));
+    let drops = |one: &[String], other: &[String], row| {
+        one.iter().any(|word| is_in(row, word) && !other.contains(word))
+    };
     let has = |words: &[String], row: &str| words.iter().any(|word| is_in(row, word));
     let gains = |count: &dyn Fn(&RepoPath) -> usize| count(to) > count(from);
     let count = |words: &[String], word: &String| words.iter().filter(|it| *it == word).count();
     is_same_name(from.name(), to.name())
+        && !is_marked
+        && !gains_variant_folder(from, to)
+        && !ALTERNATIVES.iter().any(|row| drops(&old, &new, row) && drops(&new, &old, row))
         && PURPOSES.iter().all(|row| has(&old, row) == has(&new, row))
         && !new.iter().any(|word| count(&new, word) > count(&old, word) && is_in(RETIRED, word))
         && !RETIRED_ANYWHERE.iter().any(|mark| gains(&|path| path.as_str().matches(mark).count()))
         && !gains(&|path| path.parts().filter(|name| is_set_aside(name)).count())
+}
+
+/// Whether a folder gives way to one with its name and more, as `rules` does to `rules.later`.
+fn gains_variant_folder(from: &RepoPath, to: &RepoPath) -> bool {
+    from.folders().filter(|&old| to.folders().all(|new| new != old)).any(|old| {
+        let mut rests = to.folders().filter_map(|new| new.strip_prefix(old));
+        rests.any(|rest| rest.starts_with(['.', '-', '_', ' ']))
+    })
 }
 
 /// A name may be spelt anew, or replaced. But one that gains or loses a part names a variant, in
@@ -108,8 +145,14 @@ fn is_set_aside(name: &str) -> bool {
     };
     let is_agents =
         || location::patterns().any(|(.., files)| files.split('/').next() == Some(name));
+    // Python's `__init__.py` and Jest's `__tests__` are in use.
+    let name = if name.starts_with("__") && name[2..].contains("__") {
+        name.trim_matches('_')
+    } else {
+        name
+    };
     name.starts_with('.') && name != ".config" && !is_agents()
-        || name.starts_with(['_', '#', '~']) && !name.starts_with("__init__")
+        || name.starts_with(['_', '#', '~'])
         || name.ends_with(['~', '_'])
         || name.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_numeric()))
         || words(name).iter().any(is_year)
@@ -224,6 +267,16 @@ mod tests {
             legacy/parser.py == src/parser.py
             notes == handbook
             guide.md == handbook.md
+            docs/api.md == docs/dev/specs/api.md
+            src/a.test.ts == src/__tests__/a.test.ts
+            src/a.h == include/a.h
+            docs/a.md == docs/en/a.md
+            docs/en/a.md != docs/fr/a.md
+            start.sh != stop.sh
+            rules/a.md != rules-vanha/a.md
+            src/auth.py != src/oldauth.py
+            src/auth.py != 3rdparty/auth.py
+            plans/a.md != plans/done/a.md
             guide.md != guide-vanha.md
             docs/rules.md != .stash/rules.md
             docs/rules.md != archive/rules.md
