@@ -56,7 +56,7 @@ def _value(data: bytes, word: int) -> tuple[_Range, bool] | None:
     is_password = not name or re.match(tokens.PASSWORDS, lead[0])
     is_flag, is_quoted = not name or name.startswith(b"-"), lead["quote"]
     is_linked = lead["assigns"] or lead["says"] or lead[0].lower().startswith(b"bearer")
-    if not (is_linked or is_flag or is_password or is_quoted):
+    if not (is_linked or is_flag or is_password or is_quoted or re.search(b"[_ ]", name)):
         return None
     is_assigned = is_flag or (lead["assigns"] and not lead["below"])
 

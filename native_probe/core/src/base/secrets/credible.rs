@@ -10,116 +10,49 @@ const MIN_GENERATED_LENGTH: usize = 16;
 const CONTEXT: usize = 80;
 
 /// A name with one of these at its end is about a secret: `TOKEN_URL`, `key_id`.
-const ABOUT: &[&str] = &[
-    "account",
-    "addr",
-    "address",
-    "algorithm",
-    "arn",
-    "client",
-    "contract",
-    "digest",
-    "dir",
-    "domain",
-    "email",
-    "endpoint",
-    "env",
-    "file",
-    "fingerprint",
-    "format",
-    "hash",
-    "header",
-    "host",
-    "id",
-    "ids",
-    "issuer",
-    "mint",
-    "name",
-    "path",
-    "pattern",
-    "prefix",
-    "program",
-    "ref",
-    "regex",
-    "sha",
-    "sha256",
-    "sid",
-    "type",
-    "uri",
-    "url",
-    "user",
-    "username",
-    "uuid",
-    "var",
-    "version",
-];
+const ABOUT: &str = "account addr address algorithm arn audience client clientid commit contract \
+    digest dir domain email endpoint env field file fingerprint format hash hasher header host id \
+    ids issuer label mint name path pattern policy prefix program ref regex sha sha256 sid tenant \
+    type uri url user username uuid var version";
 /// A key or a token of one of these kinds is public, or only names something.
-const OPEN_KINDS: &[&str] = &[
-    "anon",
-    "base",
-    "cache",
-    "continuation",
-    "csrf",
-    "cursor",
-    "dedup",
-    "doc",
-    "document",
-    "file",
-    "folder",
-    "foreign",
-    "gpg",
-    "host",
-    "idempotency",
-    "index",
-    "indexnow",
-    "issue",
-    "item",
-    "next",
-    "node",
-    "object",
-    "page",
-    "parent",
-    "partition",
-    "primary",
-    "project",
-    "pub",
-    "pubkey",
-    "public",
-    "publishable",
-    "row",
-    "search",
-    "site",
-    "sitekey",
-    "socket",
-    "sort",
-    "spreadsheet",
-    "storage",
-    "sync",
-    "unique",
-    "uuid",
-    "wiki",
-];
+const OPEN_KINDS: &str = "anon base cache continuation csrf cursor dedup doc document file folder \
+    foreign gpg host idempotency index indexnow issue item kms next node object page parent \
+    partition primary project pub pubkey public publishable row search site sitekey socket sort \
+    spreadsheet storage sync unique uuid wiki";
 /// Words that are run together with a name, as in `PGPASSWORD`. In `monkey` there is no name.
-const JOINED: &[&str] =
-    &["access", "api", "app", "auth", "bot", "client", "db", "o", "pg", "private", "secret", "ssh"];
+const JOINED: &str = "access admin api app auth bot client db o pg private root secret ssh";
 /// Keys with these prefixes are made to be published, or only reach a sandbox.
 const OPEN_PREFIXES: &[&str] =
     &["pk_", "pk-", "pk.", "phc_", "sb_publishable_", "sk_test_", "age1", "$2a$", "$2b$", "$argon"];
 /// Besides those that an address's password may hold, these mark a made-up or default password.
-const DEFAULTS: &[&str] = &[
-    "admin", "argon", "asdf", "bcrypt", "correct", "default", "demo", "fake", "guest", "hunter2",
-    "local", "mock", "p4ss", "postgres", "qwerty", "root", "secure", "strong", "wrong",
-];
+const DEFAULTS: &str = "admin argon asdf bcrypt correct default demo fake guest hunter2 local mock \
+    p4ss postgres qwerty root secure strong wrong";
+/// A value with one of these in it says how a secret is kept.
+const METHODS: &str = "aes256 base64 chars oauth pbkdf2 sha256 sha512 varchar";
+/// These issue secrets under names that are otherwise open, such as `AZURE_STORAGE_KEY`.
+const ISSUERS: &str = "azure brave cosmos facebook fb sonar";
+/// In a list of checksums, `auth.py` is a file.
+const EXTENSIONS: &str = "go java js json jsx md py rb rs sh toml ts tsx yaml yml";
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+fn holds(value: &str, list: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    list.split(' ').any(|word| lower.contains(word))
+}
 
 pub fn is_secret(found: &Labelled) -> bool {
     let Labelled { value, is_password, .. } = *found;
     let is_sample = ["...", "…", "***", "{{"].iter().any(|sign| value.contains(sign))
         || ["...", "…"].iter().any(|sign| found.after.starts_with(sign))
         || counts_up(value)
+        || holds(value, METHODS)
         || OPEN_PREFIXES.iter().any(|prefix| value.starts_with(prefix));
     value.len() >= MIN_PASSWORD_LENGTH
         && !is_sample
-        && if is_password { is_real_password(found) } else { is_generated(value) }
+        && (is_generated(value) || is_scrambled(value) || (is_password && is_chosen(found)))
         && names_a_secret(found)
         && found.is_withheld()
 }
@@ -145,16 +78,25 @@ fn names_a_secret(found: &Labelled) -> bool {
     let mut words: Vec<_> =
         words.map(|word| String::from_utf8_lossy(word).to_lowercase()).collect();
     let is_name = |word: &String| {
-        [PASSWORDS, KEYS].concat().iter().any(|name| {
-            let joined = word.strip_suffix(name.trim_start_matches('_'));
-            joined.is_some_and(|start| start.is_empty() || JOINED.contains(&start))
-        })
+        // "Keys" and "tokens" alone are mostly those of a map or a model.
+        let is_several = word == "passwords" || (word == "keys" && holds(found.name, "api"));
+        is_several
+            || [PASSWORDS, KEYS].concat().iter().any(|name| {
+                let joined = word.strip_suffix(name.trim_start_matches('_'));
+                // No other word ends in one of the longer names.
+                joined.is_some_and(|start| {
+                    start.is_empty()
+                        || is_in(JOINED, start)
+                        || (name.len() > 4 && !is_in(OPEN_KINDS, start))
+                })
+            })
     };
     if found.name.is_empty() || !found.name.is_ascii() || found.name.contains(' ') {
         return true;
     }
     let Some(at) = words.iter().rposition(is_name) else { return false };
-    if words[at + 1..].last().is_some_and(|last| ABOUT.contains(&&**last)) {
+    let is_file = found.name.rsplit_once('.').is_some_and(|(_, end)| is_in(EXTENSIONS, end));
+    if is_file || words[at + 1..].last().is_some_and(|last| is_in(ABOUT, last)) {
         return false;
     }
     let name = words[at].clone();
@@ -166,14 +108,17 @@ fn names_a_secret(found: &Labelled) -> bool {
             context.strip_suffix(' ').and_then(|it| it.rsplit(|c: char| !c.is_alphabetic()).next());
         words.extend(before.filter(|word| !word.is_empty()).map(String::from));
     }
-    let is_open = words.last().is_some_and(|kind| OPEN_KINDS.contains(&&**kind))
-        || words.iter().any(|word| word == "public" || word == "anon");
+    let has = |list| words.iter().any(|word| is_in(list, word));
+    let is_open = has("public anon")
+        || (words.last().is_some_and(|kind| is_in(OPEN_KINDS, kind)) && !has(ISSUERS));
     // A map has keys and a blockchain has tokens, so these two need a word that says more.
-    let is_issued = words.iter().any(|word| JOINED.contains(&&**word));
+    let is_issued = has(JOINED);
     let is_capitals = !found.name.contains(char::is_lowercase);
     let is_identifier = match &*name {
         "key" if words.is_empty() && !is_capitals && is_digest(found.value) => true,
         "key" | "token" => !is_issued && is_on_a_chain(found.value),
+        // In "Fixed auth: ..." it is a feature, and a commit follows.
+        "auth" => !is_capitals && is_digest(found.value),
         // "Pass" is also a verb, and what a review makes.
         "pass" => !found.is_assigned && found.name.eq_ignore_ascii_case("pass"),
         _ => false,
@@ -193,19 +138,29 @@ fn is_on_a_chain(value: &str) -> bool {
 
 /// Whether a program made it: it is long, and most of it is random.
 fn is_generated(value: &str) -> bool {
-    let is_uuid = is_digest(value) && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     let pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
     let random = pieces
         .filter(|piece| piece.len() > 3 && shape::is_random(piece) && !shape::is_plain(piece));
     value.len() >= MIN_GENERATED_LENGTH
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.+/=:~|%!".contains(&byte))
-        && (2 * random.map(str::len).sum::<usize>() > value.len() || is_uuid)
+        && (2 * random.map(str::len).sum::<usize>() > value.len() || shape::is_uuid(value))
         && token::looks_random(value)
         && !token::is_public(value)
 }
 
-fn is_real_password(found: &Labelled) -> bool {
-    let (value, lower) = (found.value, found.value.to_ascii_lowercase());
+/// Whether a program made it from letters, digits and punctuation, as password managers and Django do.
+fn is_scrambled(value: &str) -> bool {
+    value.len() >= MIN_GENERATED_LENGTH
+        && value.bytes().all(|byte| byte.is_ascii_graphic() && !b"[/".contains(&byte))
+        && "!@#$%^&*".chars().filter(|&sign| value.contains(sign)).count() >= 2
+        && value.contains(|c: char| c.is_ascii_digit())
+        && shape::is_random(value)
+        && token::looks_random(value)
+}
+
+/// Whether it is a person's own password, and no default.
+fn is_chosen(found: &Labelled) -> bool {
+    let value = found.value;
     if value.contains(' ') {
         // Google's passwords for apps are four groups of four random letters.
         let letters = value.replace(' ', "");
@@ -215,12 +170,12 @@ fn is_real_password(found: &Labelled) -> bool {
     }
     let is_local = ["localhost", "127.0.0.1"].iter().any(|host| context(found).contains(host));
     // A person's own password has a digit, where a name in code or a word of a sentence has none.
-    let is_chosen = value.is_ascii()
+    !is_local
+        && value.is_ascii()
         && value.contains(|c: char| c.is_ascii_digit())
         && !value.contains(['=', '<', '/'])
         && !shape::is_plain(value)
         && !address::is_placeholder("", value)
-        && !lower.trim_end_matches(|c: char| !c.is_alphanumeric()).ends_with("123")
-        && !DEFAULTS.iter().any(|word| lower.contains(word));
-    is_generated(value) || (is_chosen && !is_local)
+        && !value.trim_end_matches(|c: char| !c.is_alphanumeric()).ends_with("123")
+        && !holds(value, DEFAULTS)
 }

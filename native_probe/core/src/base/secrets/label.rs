@@ -19,6 +19,8 @@ pub const PASSWORDS: &[&str] = &[
     "passwd",
     "pass",
     "pwd",
+    "pw",
+    "kennwort",
     "contraseña",
     "senha",
     "mot de passe",
@@ -31,6 +33,7 @@ pub const PASSWORDS: &[&str] = &[
 ];
 /// Names of what a service issues.
 pub const KEYS: &[&str] = &[
+    "api key",
     "authorization",
     "auth",
     "bearer",
@@ -40,19 +43,22 @@ pub const KEYS: &[&str] = &[
     "secret",
     "token",
     "_pat",
+    "_psk",
     "密钥",
     "令牌",
     "токен",
 ];
 /// The words that each of [`COMMANDS`] starts with.
-pub const PROGRAMS: &[&str] = &["curl", "login", "mariadb", "mysql", "redis-cli", "sshpass"];
+pub const PROGRAMS: &[&str] =
+    &["curl", "identified", "login", "mariadb", "mongo", "mysql", "redis-cli", "sqlcmd", "sshpass"];
 /// What leads up to a password that has no name.
 const COMMANDS: &[&str] = &[
-    r#"curl [^\n|;&]*?(?:-u|--user) +\\?["']?[^\s:"']*:"#,
+    r#"curl(?: (?:\\\n|[^\n|;&])*?)? (?:-u *|--user[ =]+)\\?["']?[^\s:"']*:"#,
     r"(?:mysql|mariadb)\w*(?: [^\n|;&]*?)? -p",
     r"redis-cli(?: [^\n|;&]*?)? -a +",
     r"sshpass +-p *",
-    r"login(?: [^\n|;&]*?)? -p +",
+    r"(?:login|mongo(?:sh|dump|restore)?|sqlcmd)(?: [^\n|;&]*?)? -p +",
+    r"(?-i:IDENTIFIED BY) +",
     // As in `Login: pat@corp.net / PASSWORD`.
     r"(?:login|credentials?)[*:]{1,3} +[!-~]+ / ",
 ];
@@ -66,18 +72,24 @@ pub const MIN_LENGTH: usize = 4;
 /// From a name to the start of its value. Which group matches says how firmly the two are tied.
 pub static LEAD: Pattern = Pattern::new(|| {
     let names = [PASSWORDS, KEYS].concat().join("|");
-    let suffix = r"s?[0-9]*(?:[_.-][a-z0-9]+){0,4}";
+    let suffix = r"s?[0-9]*(?:[_.-][a-z0-9]+|(?-i:[A-Z][a-z]+)){0,4}";
     // Quotes and emphasis close, and an aside may follow: `(staging)` or `for the proxy`.
     let closing = r#"[*_`"'\\\]]{0,4}"#;
-    let aside = r"(?: ?\([^)\n]*\)[*_]{0,2}| (?:for|of|on|to)(?: [\w.@`*-]+){1,4}?)?";
-    let assigns =
-        r"[ \t]*(?::=|::|:-\b|:|=>?|：)[ \t]*(?:\*\*[ \t]*)?(?P<below>\n\s*(?:```\w*\n\s*)?)?";
-    let says =
-        r"[ \t]*(?:\||->|→|—)[ \t*]*| (?:is|was|(?:set |changed |reset )?to|-)(?: now)?:?[ \n]+\**";
-    // A list or a backslash may put an argument on the line after its flag.
-    let follows = r"[\s,\\]+(?:- +)?";
+    let aside = r"(?: ?\([^)\n]*\)[*_]{0,2}| (?:for|of|on|to)(?: [\w.@`*-]+){1,6}?)?";
+    let space = r"(?:[ \t]|\xc2\xa0)*";
+    // A type may stand before the sign, and a name and its value may be two fields of one record.
+    let sign = r#"(?:: (?:&?str|string) |[:?])=|::|:-\b|:|=>?|：|>\b|,?\s+"?value"?[:=]|--body "#;
+    let below = r"(?:[|>][+-]? *)?\n\s*(?:```\w*[ \t]*\n\s*)?";
+    let assigns = format!(r"{space}(?:{sign}){space}(?:\*\*{space})?(?P<below>{below})?");
+    let says = r"[ \t]*(?:\|\|?|\?\?|->|→|—|–)[ \t*]*| (?:is|was|(?:set |changed |reset )?to|-)(?: now)?:?[ \n]+\**";
+    // A list or a backslash may put an argument on the line after its flag. Any other backslash
+    // starts an escape, and to withhold the `n` of `\n` would break JSON.
+    let follows = r"(?:[\s,]|\\\s)+(?:- +)?";
     let link = format!("{aside}(?:(?P<assigns>{assigns})|(?P<says>{says}))|{follows}");
-    let opening = r#"(?P<quote>(?:\\*["'`]){1,3})?(?:(?:bearer|basic|token|bot|apikey|key) +)?"#;
+    let opening = concat!(
+        r#"(?:(?P<quote>(?:\[\s*)?(?:\\*["'`]){1,3})|“|‘|<code>)?"#,
+        r"(?:(?:bearer|basic|token|bot|apikey|key) +)?"
+    );
     let commands = COMMANDS.join("|");
     let pattern = format!(
         "(?i)(?:(?P<command>{commands})|(?P<name>(?:{names}){suffix}){closing}(?:{link})){opening}"
@@ -93,7 +105,7 @@ pub static QUOTED_END: Pattern = Pattern::new(|| r#"[\x00-\x20"'`\\]|\$[({]|$"#.
 pub static END: Pattern = Pattern::new(|| {
     concat!(
         r#"[.,;:)\]}*>]{0,8}(?:[\x00-\x20"'`\\|\xc2\xc4-\xff]|$)"#,
-        r"|[&;,][\w.-]{1,40}=|&&|\$[({]|</?[a-z]{1,8}>|\]\["
+        r"|[&;,][\w.-]{1,40}=|&&|;(?:[.~]*/|[a-z]{2,8} )|\$[({]|</\w{1,40}>|<[a-z]{1,8}>|\]\["
     )
     .into()
 });
@@ -103,7 +115,7 @@ pub static PHRASE: Pattern = Pattern::new(|| {
 });
 /// A name that ends so is a password's own, unlike `bypass` or `PASSWORD_FILE`.
 pub static OWN_NAME: Pattern =
-    Pattern::new(|| r"(?i)(?:pass(?:phrase|word|wort|wd)|(?:^|[_.-])(?:pass|pwd))$".into());
+    Pattern::new(|| r"(?i)(?:pass(?:phrase|word|wort|wd)|(?:^|[_.-])(?:pass|pwd?))$".into());
 /// What stands for a secret, or says where it is.
 pub static REFERENCE: Pattern = Pattern::new(|| {
     concat!(
@@ -115,6 +127,8 @@ pub static REFERENCE: Pattern = Pattern::new(|| {
     // An address, a file, a digest, or the start of a public key.
     r"|[a-z+]+://|[~.]*/[a-z_.]+/|[\w./-]+\.(?:md|json|toml|txt|pem|key)(?::[0-9]+)*$",
     r"|(?:SHA|sha)256:|ssh-|ecdsa-|-----",
+    // A moment.
+    r"|[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.+Z-]+$",
     // A type, or the first word of a sentence.
     r"|(?i:true|false|none|null|string|required|optional|stored|same|from|password)$)"
 ).into()
@@ -174,7 +188,8 @@ fn at(text: &str, word: usize) -> Option<Labelled<'_>> {
     };
     let is_password = name.is_empty() || PASSWORDS.iter().any(starts);
     let (is_flag, is_quoted) = (name.is_empty() || name.starts_with('-'), group("quote").is_some());
-    let is_linked = group("assigns").or(group("says")).is_some();
+    // A space is enough after a name that is no everyday word, as in `ENV API_KEY ...`.
+    let is_linked = group("assigns").or(group("says")).is_some() || name.contains(['_', ' ']);
     if !(is_linked || is_flag || is_password || is_quoted || starts(&"bearer")) {
         return None;
     }

@@ -23,6 +23,9 @@ static OPENING: Pattern = Pattern::new(|| {
 /// Leads up to one value in a command: `NAME=` or `X-Name: `.
 static SINGLE: Pattern =
     Pattern::new(|| r#"\b(?:[A-Z][A-Z0-9_]{1,80}=|[Xx]-[\w-]{1,80}: *)\\?["']?"#.into());
+/// A path or a host, which a reviewer must see: `BASH_ENV` and `HTTPS_PROXY` are powers.
+static LOCATION: Pattern =
+    Pattern::new(|| r"^(?:[a-z0-9_.~/-]+\.[a-z]{2,4}(?::[0-9]+)?|[a-z.~]*/[a-z0-9_./-]+)$".into());
 
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let ends_word = |c: char| c.is_whitespace() || "\"'`\\".contains(c);
@@ -100,6 +103,11 @@ fn doubtful(word: &str) -> Vec<&str> {
         }
         None => vec![value],
     };
-    parts.retain(|it| it.len() >= MIN_LENGTH && !shape::is_plain(it) && !REFERENCE.is_match(it));
+    parts.retain(|it| {
+        it.len() >= MIN_LENGTH
+            && !shape::is_plain(it)
+            && !REFERENCE.is_match(it)
+            && !LOCATION.is_match(it)
+    });
     parts
 }

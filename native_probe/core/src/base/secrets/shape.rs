@@ -35,6 +35,7 @@ const HASH_WORDS: &[&str] = &[
     "sha",
 ];
 const HASH_REACH: usize = 40;
+const UUID_LENGTH: usize = 36;
 
 /// Whether a value is made of words and numbers, as `us-east-1` and `--max-old-space-size=4096` are.
 pub fn is_plain(value: &str) -> bool {
@@ -77,6 +78,10 @@ pub fn is_hex(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.contains(char::is_alphabetic)
 }
 
+pub fn is_uuid(word: &str) -> bool {
+    word.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && is_hex(&word.replace('-', ""))
+}
+
 /// Each stretch that is long and random, and not known to be a hash.
 pub(super) fn find<'a>(text: &'a str) -> impl Iterator<Item = Range<usize>> {
     let runs = move |symbols: &'static str, least: usize| {
@@ -90,8 +95,10 @@ pub(super) fn find<'a>(text: &'a str) -> impl Iterator<Item = Range<usize>> {
     };
     let base64 = runs("+/", 32).map(without_host).chain(runs("-_", 24));
     let base64 = base64.filter(|run| is_base64(run));
-    let words = runs("", MIN_LENGTH)
-        .filter(move |word| is_random(word) && !is_hash(text, range_of(text, word)));
+    let uuids = runs("-", UUID_LENGTH).map(|run| &run[run.len() - UUID_LENGTH..]);
+    let words = runs("", MIN_LENGTH).filter(|word| is_random(word));
+    let words = words.chain(uuids.filter(|run| is_uuid(run)));
+    let words = words.filter(move |word| !is_hash(text, range_of(text, word)));
     // A filler such as `xxxx` has too few different characters.
     let is_varied =
         |run: &&str| run.bytes().fold(0u128, |seen, it| seen | 1 << it).count_ones() > 3;
@@ -114,11 +121,14 @@ fn is_hash(text: &str, word: Range<usize>) -> bool {
     let before = Vec::from_iter(near).iter().rev().collect::<String>().to_lowercase();
     // A file may be named after one.
     let is_named = text[word.end..].starts_with(".md") || text[word.end..].starts_with(".json");
-    is_hex(&text[word])
-        && (is_named
-            || before.ends_with(['@', '#'])
-            || HASH_WORDS.iter().any(|sign| {
-                let starts_word = |at: usize| !before[..at].ends_with(char::is_alphabetic);
-                before.match_indices(sign).any(|(at, _)| sign.starts_with('/') || starts_word(at))
-            }))
+    let is_plain_hex = is_hex(&text[word.clone()]);
+    (is_named && (is_plain_hex || is_uuid(&text[word])))
+        || is_plain_hex
+            && (before.ends_with(['@', '#'])
+                || HASH_WORDS.iter().any(|sign| {
+                    let starts_word = |at: usize| !before[..at].ends_with(char::is_alphabetic);
+                    before
+                        .match_indices(sign)
+                        .any(|(at, _)| sign.starts_with('/') || starts_word(at))
+                }))
 }

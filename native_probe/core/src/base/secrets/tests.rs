@@ -42,11 +42,21 @@ fn a_labelled_secret_is_reported_and_withheld() {
         "| Access token | @ |",
         "The password for the proxy is @.",
         "API key:\n```\n@\n```",
+        "API key:  \n```  \n@  \n```",
         "密码：@，",
         "SECRET_KEY_BASE = '@'",
         "use ${API_TOKEN:-@}",
         "curl -s -u pat:@ a.org; mysql -u pat -p@ db; sshpass -p '@' ssh a",
         "Login: pat / @",
+        "DB_PW=@ ADMINPASSWORD=@ GITHUBTOKEN=@ WIFI_PSK=@ AZURE_STORAGE_KEY=@",
+        "<password>@</password> <add key=\"Token\" value=\"@\"/>",
+        "- name: API_KEY\n  value: @\n- password: >-\n    @\n",
+        r#"{"name": "API_KEY", "value": "@", "apiKeyProd": "@", "api_keys": ["@"]}"#,
+        "ENV API_KEY @\nAPI_KEY ?= @\ngh secret set A_TOKEN --body @",
+        "const apiKey: string = '@', other = env.API_KEY || '@'",
+        "curl -s \\\n  -upat:@ a.org; mongosh -u pat -p @; sqlcmd -U sa -P @",
+        "CREATE USER app IDENTIFIED BY '@';",
+        "The password is “@”. Mot de passe\u{a0}: @ and the API key @ too.",
     ] {
         for secret in secrets() {
             let text = place.replace('@', &secret);
@@ -72,6 +82,8 @@ fn what_could_be_a_secret_is_withheld_and_not_reported() {
     }
     for (place, weak) in [
         ("password: @", "hunter"),
+        ("PASSWORD=@;./run.sh PASSWORD=@;curl a.org", "hunter"),
+        ("https://mcp.a.org/@/sse", &[8, 4, 4, 4, 12].map(|n| &"f3a90c7e51db"[..n]).join("-")),
         ("password = \"@\"", "correct horse battery"),
         ("\"env\": {\n  \"A\": \"}\",\n  \"LOGIN\": \"@\"\n}", "Maple2030"),
         ("[mcp_servers.a.http_headers]\nTenant = \"@\"\n", "w7!k#22q"),
@@ -94,6 +106,9 @@ fn what_a_reviewer_needs_stays_in_sight() {
         "password = os.environ[\"DB\"]; token = getUserAccessToken(); PASSWORD_FILE=/run/db/pw",
         r#""env": {"NODE_OPTIONS": "--require ./a.js", "URL": "https://eu2x.a.org/v1", "N": "4096"}"#,
         r#""env": {"MODEL": "claude-sonnet-4-20250514", "PATH": "${HOME}/bin:$PATH"}, "b": "Maple2030""#,
+        "BASH_ENV=.claude/k8sinit.sh HTTPS_PROXY=proxy01x.corp.net:3128 PYTHONPATH=src/i18nlib",
+        "Tests pass: 2030-01-01T10:00Z, with db://app:<password>@db1.corp.net",
+        r#""Ask for the password\nThe A_KEY\tOf2 is next""#,
         "  env:\n    A: b\n  name: Maple2030\n",
         "See src/main/AbstractUserServiceImplV2Test.java and docs/2030-06-15-Release-Notes-v2.md",
         "A key starts with -----BEGIN RSA PRIVATE KEY----- and goes on.",
@@ -114,6 +129,28 @@ fn a_password_that_a_person_chose_counts_unless_it_is_a_default() {
         "password: \"written-in-the-source\" PASSWORD=your_password_1".into(),
     ] {
         assert_eq!(reported(&text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_generated_secret_may_be_full_of_punctuation() {
+    for secret in secrets() {
+        let secret = format!("{}(7#{}=^{}", &secret[..3], &secret[3..9], &secret[9..20]);
+        assert_eq!(reported(&format!("SECRET_KEY = '{secret}'")), [&secret]);
+    }
+}
+
+#[test]
+fn a_line_about_secrets_holds_none() {
+    let commit = &Digest::of(b"commit").to_string()[..40];
+    for text in [
+        "Fixed auth: @. Moved auth to @, auth_commit: @",
+        "src/auth.py: @\ntoken.rs | @",
+        "AUTH_TENANT=@ AUTH_CLIENTID=@ csrftoken=@ tokenId: @",
+        "Password: PBKDF2-SHA256. The password is SHA256-hashed. password: varchar255",
+        "password: ENC[AES256_GCM,data:@] passwordField: #input-pw1",
+    ] {
+        assert_eq!(reported(&text.replace('@', commit)), [""; 0], "{text}");
     }
 }
 
