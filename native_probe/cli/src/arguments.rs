@@ -44,7 +44,7 @@ pub struct Context {
 impl Context {
     pub fn workspace(&self) -> Result<Workspace, Error> {
         match (&self.snapshot, &self.commit) {
-            (Some(folder), _) => Workspace::snapshot(folder, false),
+            (Some(folder), _) => Workspace::snapshot(folder),
             (_, Some(id)) => Workspace::commit(self.folder(), id),
             _ => Workspace::directory(self.folder()),
         }
@@ -89,8 +89,8 @@ pub fn json_on_stdin<T: DeserializeOwned>() -> Result<T, Failure> {
         .map_err(|why| Failure::Usage(format!("the JSON on standard input is not valid: {why}")))
 }
 
-pub fn open(path: &Path, is_snapshot: bool, as_walked: bool) -> Result<Workspace, Error> {
-    if is_snapshot { Workspace::snapshot(path, as_walked) } else { Workspace::directory(path) }
+pub fn open(path: &Path, is_snapshot: bool) -> Result<Workspace, Error> {
+    if is_snapshot { Workspace::snapshot(path) } else { Workspace::directory(path) }
 }
 
 /// Opens a base and a head at once. Not with rayon: either may spend its time waiting for Git.

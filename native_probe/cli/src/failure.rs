@@ -69,7 +69,8 @@ impl Failure {
                 | Error::ReadOnly
                 | Error::Git { .. },
             ) => Exit::Usage,
-            Self::Workspace(Error::Io { .. } | Error::Index(_)) | Self::Output(_) => Exit::Internal,
+            Self::Workspace(Error::Io { .. } | Error::Index(_) | Error::NoGit)
+            | Self::Output(_) => Exit::Internal,
         }
     }
 

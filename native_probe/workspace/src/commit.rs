@@ -158,8 +158,4 @@ impl Source for Commit {
     fn confirm_whole(&self) -> Result<(), Error> {
         self.lost.get().map_or(Ok(()), |name| Err(lacks(name)))
     }
-
-    fn find(&self, _: &RepoPath, _: bool) -> Vec<(RepoPath, Node)> {
-        Vec::new()
-    }
 }

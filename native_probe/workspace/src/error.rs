@@ -19,6 +19,8 @@ pub enum Error {
     ReadOnly,
     #[error("git {command} failed: {why}")]
     Git { command: &'static str, why: String },
+    #[error("Git is not on PATH; install Git 2.30 or later")]
+    NoGit,
     #[error("{} was edited during the write, and is left as it is; move it aside and run `memory-ci ledger recover`", shown(.0))]
     Conflict(PathBuf),
     #[error(

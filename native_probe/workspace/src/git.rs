@@ -204,7 +204,10 @@ impl Git {
                 if ended.status.success() { Ok(answer) } else { Err(io::Error::other(why())) }
             })
         });
-        answer.map_err(|error| Error::Git { command, why: error.to_string() })
+        answer.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound if self.root.is_dir() => Error::NoGit,
+            _ => Error::Git { command, why: error.to_string() },
+        })
     }
 }
 

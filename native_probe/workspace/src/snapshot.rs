@@ -6,7 +6,6 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use syn_core::base::dependencies;
 use syn_core::base::digest::Digest;
 use syn_core::base::path::RepoPath;
 use syn_core::model::workspace::tree::{MAX_FILES, Node, Tree};
@@ -24,8 +23,6 @@ pub(crate) struct Snapshot {
     tree: Records,
     /// The other files that agents may load, if it has any.
     loaded: Option<Records>,
-    /// What it holds and a walk would have passed over, if that was set aside.
-    dependencies: Tree,
 }
 
 struct Records {
@@ -37,19 +34,12 @@ struct Records {
 }
 
 impl Snapshot {
-    /// `as_walked` sets its dependency folders aside, so that it can be compared with a directory.
-    pub fn open(folder: &Path, as_walked: bool) -> Result<(Self, Tree), Error> {
-        let (tree, mut nodes) = Records::open(folder.join("tree"), MAGIC)?;
+    pub fn open(folder: &Path) -> Result<(Self, Tree), Error> {
+        let (tree, nodes) = Records::open(folder.join("tree"), MAGIC)?;
         let loaded = Some(folder.join("loaded")).filter(|path| path.exists());
         let loaded =
             loaded.map(|path| Records::open(path, b"")).transpose()?.map(|(records, _)| records);
-        let is_dependency =
-            |(path, _): &mut _| as_walked && dependencies::in_dependency_folder(path);
-        let dependencies = nodes.extract_if(.., is_dependency).collect();
-        Ok((
-            Self { folder: folder.into(), tree, loaded, dependencies },
-            nodes.into_iter().collect(),
-        ))
+        Ok((Self { folder: folder.into(), tree, loaded }, nodes.into_iter().collect()))
     }
 }
 
@@ -121,12 +111,6 @@ impl Records {
 }
 
 impl Source for Snapshot {
-    fn find(&self, path: &RepoPath, below: bool) -> Vec<(RepoPath, Node)> {
-        let file = self.dependencies.get(path.as_str()).map(|node| (path, node));
-        let files = self.dependencies.below(path.as_str()).take_while(|_| below);
-        file.into_iter().chain(files).map(|(path, node)| (path.clone(), node.clone())).collect()
-    }
-
     fn key(&self, path: &RepoPath) -> Option<Digest> {
         let is_held = self.tree.contents.contains_key(path);
         self.tree.keys.get(path).copied().or_else(|| is_held.then(|| self.read_key(path))?)

@@ -47,7 +47,9 @@ pub(crate) trait Source: Send + Sync {
     }
 
     /// Looks up what the listing passed over at `path`, and if asked also below it.
-    fn find(&self, path: &RepoPath, below: bool) -> Vec<(RepoPath, Node)>;
+    fn find(&self, _path: &RepoPath, _below: bool) -> Vec<(RepoPath, Node)> {
+        Vec::new()
+    }
 
     /// The workspace's own folder, if it is one that can be written to.
     fn root(&self) -> Option<&Path> {

@@ -60,9 +60,8 @@ impl Workspace {
         Ok(Self::new(commit, tree))
     }
 
-    /// `as_walked` is for a snapshot that will be compared with a directory.
-    pub fn snapshot(folder: &Path, as_walked: bool) -> Result<Self, Error> {
-        let (snapshot, tree) = Snapshot::open(folder, as_walked)?;
+    pub fn snapshot(folder: &Path) -> Result<Self, Error> {
+        let (snapshot, tree) = Snapshot::open(folder)?;
         Ok(Self::new(snapshot, tree))
     }
 

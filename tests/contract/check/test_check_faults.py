@@ -111,5 +111,5 @@ def test_a_terminal_sees_progress_while_the_base_is_read(repository, memory_ci, 
 def test_without_git_nothing_is_checked(repository, memory_ci, tmp_path):
     repository.commit({"AGENTS.md": "See [it](absent.md).\n"})
     run = memory_ci("check", cwd=repository.path, env={"PATH": str(tmp_path / "none")})
-    assert (run.returncode, run.stdout) == (2, "")
-    assert "git" in run.stderr
+    assert (run.returncode, run.stdout) == (4, "")
+    assert "install Git" in run.stderr

@@ -89,7 +89,7 @@ impl State {
             witnesses: verify.witnesses.read()?,
             checkpoint: verify.checkpoint,
         };
-        let open = |base: &PathBuf| arguments::open(base, verify.base_is_snapshot, false);
+        let open = |base: &PathBuf| arguments::open(base, verify.base_is_snapshot);
         let (base, head) =
             arguments::both(|| verify.base.as_ref().map(open).transpose(), || context.workspace());
         let (base, head) = (ManuallyDrop::new(base?), ManuallyDrop::new(head?));

@@ -189,7 +189,6 @@ impl Diff {
 
     /// The base and the head. Of the base's documents, only those that differ are parsed.
     fn open(&self, context: &Context) -> Result<(Workspace, Workspace), Failure> {
-        let as_walked = context.root().is_ok() && !self.verify.git;
         let head = || self.verify.workspace(context, false).map(|head| head.parsed(None));
         let (base, head) = match self.base.to_str().filter(|_| self.base_is_commit) {
             Some("none") => (Workspace::empty(), head()?),
@@ -199,7 +198,7 @@ impl Diff {
                 (Workspace::commit_beside(listed, Some(&head))?, head)
             }
             None => {
-                let base = || arguments::open(&self.base, self.base_is_snapshot, as_walked);
+                let base = || arguments::open(&self.base, self.base_is_snapshot);
                 let (base, head) = arguments::both(base, head);
                 (base?, head?)
             }
