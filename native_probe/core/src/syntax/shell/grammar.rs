@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::{Command, Pipeline, Redirect, Word, span_in, words};
+use super::parts::{Command, Pipeline, Redirect, Word, span_in};
+use super::rough::words;
 
 /// Longer code is not parsed.
 pub const MAX_BYTES: usize = 1 << 14;

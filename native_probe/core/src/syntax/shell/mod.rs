@@ -5,14 +5,16 @@
 //! `text` is a slice of the source, and so gives a span.
 
 mod grammar;
+mod parts;
 mod rough;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::grammar::{MAX_BYTES, MAX_DEPTH};
+use self::parts::span_in;
+pub use self::parts::{Command, Pipeline, Redirect, Word};
 pub use self::rough::{statements, words};
 
 const INTERPRETERS: &str = "bash bun dash deno fish iex invoke-expression ksh node perl php powershell pwsh python python3 ruby sh zsh";
@@ -24,41 +26,6 @@ pub struct Script<'a> {
     pub pipelines: Vec<Pipeline<'a>>,
     /// If not, the commands are guesses, and have only their text and their words.
     pub is_parsed: bool,
-}
-
-/// One command, or several that are joined by `|`.
-#[derive(Debug)]
-pub struct Pipeline<'a> {
-    pub text: &'a str,
-    pub commands: Vec<Command<'a>>,
-}
-
-#[derive(Debug, Default)]
-pub struct Command<'a> {
-    pub text: &'a str,
-    /// Each `NAME=value` before the program.
-    pub assignments: Vec<Word<'a>>,
-    /// The program and its arguments. A group, a loop, a condition and a function have none.
-    pub words: Vec<Word<'a>>,
-    pub redirects: Vec<Redirect<'a>>,
-    /// What a group, a loop or a condition runs.
-    pub body: Vec<Pipeline<'a>>,
-    /// What writes its output elsewhere: substitutions such as `$(…)`, and a function's body.
-    pub nested: Vec<Pipeline<'a>>,
-}
-
-#[derive(Debug)]
-pub struct Word<'a> {
-    pub text: &'a str,
-    /// Without quotes and escapes. It is a slice of the source if it stands there in one piece.
-    pub value: Cow<'a, str>,
-}
-
-#[derive(Debug)]
-pub struct Redirect<'a> {
-    /// With its descriptor, as in `2>&`.
-    pub operator: &'a str,
-    pub target: Option<Word<'a>>,
 }
 
 impl<'a> Script<'a> {
@@ -107,22 +74,11 @@ impl<'a> Script<'a> {
     }
 }
 
-impl Command<'_> {
-    pub fn program(&self) -> Option<&str> {
-        self.words.first().map(|word| &*word.value)
-    }
-}
-
 /// Whether a word names a program that runs the code that it is given.
 pub fn is_interpreter(word: &str) -> bool {
     let name = word.rsplit('/').next().unwrap_or(word);
     let name = name.trim_end_matches(['.', ',']).trim_end_matches(".exe");
     INTERPRETERS.split(' ').any(|known| known == name)
-}
-
-fn span_in(source: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - source.as_ptr().addr();
-    start..start + part.len()
 }
 
 /// Blanks a prompt, and makes one word of each placeholder.

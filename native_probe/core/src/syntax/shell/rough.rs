@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use shlex::Shlex;
 
-use super::{Command, Pipeline, Word};
+use super::parts::{Command, Pipeline, Word};
 
 /// Each word is searched for in the command, so their number is bounded.
 const MAX_WORDS: usize = 256;
