@@ -160,7 +160,9 @@ impl Workspace {
                 detail,
             })
             .collect();
-        result.ok = !findings.iter().any(|finding| finding.detail.denies);
+        // A new warning, such as an unreadable date, may leave a required invariant unmet.
+        let is_unmet = |detail: &Detail| result.unmet.iter().any(|id| id == detail.invariant);
+        result.ok = !findings.iter().any(|it| it.detail.denies || is_unmet(&it.detail));
         let mut rest = serde_json::to_value(result)
             .ok()
             .and_then(|value| value.as_object().cloned())

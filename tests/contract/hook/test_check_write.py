@@ -9,7 +9,7 @@ import pytest
 from hook_events import ADDED, KEPT, NOTE, POLICY, ROOT, policy, token
 
 from memory_ci.probe import RequestError
-from repositories import Repository
+from repositories import Repository, facts
 
 LINK = {NOTE: f"{KEPT}- See [the plan](plan.md).\n"}
 
@@ -52,6 +52,13 @@ def test_the_policy_says_what_denies(probe, folder, tmp_path):
     assert not probe.check_write(folder.path, overwrite)
     (other := tmp_path / "other.json").write_text(policy(exclude=["memory/**"]))
     assert codes(probe.check_write(folder.path, overwrite, policy=other)) == []
+
+
+def test_a_write_that_leaves_a_required_invariant_unmet_is_denied(probe, folder):
+    ambiguous = {"memory/tiers.md": facts("tier | gold | 03/04/2030 | ")}
+    assert probe.check_write(folder.path, ambiguous)
+    folder.write({POLICY: policy(required_invariants=["INV-13"])})
+    assert not probe.check_write(folder.path, ambiguous)
 
 
 def test_an_accepted_finding_is_left_out(probe, folder):
