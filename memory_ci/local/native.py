@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import memory_ci
@@ -79,8 +79,13 @@ def run(syn: str, arguments: list[str], given: bytes = b"") -> int:
     return exit_code
 
 
-def ask(syn: str, arguments: list[str], given: bytes = b"") -> "Any":
-    """The JSON that `syn` prints. It reads all that is `given` first, and complains briefly."""
+def ask(
+    syn: str, arguments: list[str], given: bytes = b"", meanwhile: Callable[[], object] = object
+) -> "Any":
+    """The JSON that `syn` prints. It reads all that is `given` first, and complains briefly.
+
+    `meanwhile` is work of our own, which is done while `syn` runs.
+    """
     import json
 
     (from_syn, their_output), (errors, their_errors) = os.pipe(), os.pipe()
@@ -89,6 +94,7 @@ def ask(syn: str, arguments: list[str], given: bytes = b"") -> "Any":
         open(errors, "rb") as complaints,
         _running(syn, arguments, given, their_output, their_errors) as child,
     ):
+        meanwhile()
         answer, cause = output.read(), complaints.read().decode(errors="replace").strip()
         exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     try:

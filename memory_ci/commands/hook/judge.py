@@ -11,7 +11,7 @@ from .place import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
     Finding = dict[str, Any]
@@ -46,10 +46,13 @@ def listing(workspace: Workspace, policy: str) -> Listing:
 
 
 def of_writes(
-    workspace: Workspace, policy: str, texts: "Mapping[str, bytes | None]"
+    workspace: Workspace,
+    policy: str,
+    texts: "Mapping[str, bytes | None]",
+    meanwhile: "Callable[[], object]",
 ) -> "tuple[list[Finding], list[str]]":
     """The findings that these files would add, and the names of those that are memory."""
-    answer = _ask(workspace, _rules(workspace, policy), texts)
+    answer = _ask(workspace, _rules(workspace, policy), texts, meanwhile=meanwhile)
     memory = [name for name, is_kept in zip(texts, answer["kept"], strict=True) if is_kept]
     return _faults(answer), memory
 
@@ -77,7 +80,11 @@ def _rules(workspace: Workspace, policy: str) -> bytes:
 
 
 def _ask(
-    workspace: Workspace, rules: bytes, files: "Mapping[str, bytes | str | None]", *flags: str
+    workspace: Workspace,
+    rules: bytes,
+    files: "Mapping[str, bytes | str | None]",
+    *flags: str,
+    meanwhile: "Callable[[], object]" = object,
 ) -> "Any":
     if not os.path.isdir(workspace.root):  # Claude Code's own folder, before its first note.
         import tempfile
@@ -87,7 +94,7 @@ def _ask(
     given = [[_spelt(os.fsencode(name)), _spelt(what)] for name, what in files.items()]
     arguments = ["-C", workspace.root, "guard", *flags, *(["--git"] if workspace.is_git else [])]
     question = b'{"policy": %b, "files": %b}' % (rules, json.dumps(given).encode())
-    return native.ask(native.locate(), arguments, question)
+    return native.ask(native.locate(), arguments, question, meanwhile)
 
 
 def _spelt(what: bytes | str | None) -> object:

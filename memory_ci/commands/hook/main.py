@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from functools import cache
 
 from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
@@ -47,12 +48,15 @@ def _answer(agent: Agent, data: bytes) -> Answer:
         steps = list(edits.of_tool(event["tool_name"], event["tool_input"], folder))
         workspaces = {step.path: place.around(step.path, folder) for step in steps}
         watched = {path: at for path, at in workspaces.items() if at and _is_watched(at, path)}
-        _keep_notes(workspaces)
-        if not watched:
-            return {}
-        from . import writes
+        keep_notes = cache(lambda: _keep_notes(workspaces))
+        try:
+            if not watched:
+                return {}
+            from . import writes
 
-        return writes.answer(agent, event, steps, watched)
+            return writes.answer(agent, event, steps, watched, meanwhile=keep_notes)
+        finally:
+            keep_notes()
     if name in (agent.turn_start, agent.turn_end):
         from . import turns
 

@@ -13,6 +13,7 @@ from .place import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from .judge import Finding
@@ -29,7 +30,13 @@ _LEAVE_IT = (
 )
 
 
-def answer(agent: Agent, event: "Any", steps: list[Edit], watched: dict[str, Workspace]) -> Answer:
+def answer(
+    agent: Agent,
+    event: "Any",
+    steps: list[Edit],
+    watched: dict[str, Workspace],
+    meanwhile: "Callable[[], object]",
+) -> Answer:
     """`watched` has the workspace of each path that may be memory."""
     texts = _predict(steps, watched)
     replaced = {step.path for step in steps if step.is_whole}
@@ -43,7 +50,9 @@ def answer(agent: Agent, event: "Any", steps: list[Edit], watched: dict[str, Wor
     for workspace in {at.root: at for at in watched.values()}.values():
         own = {workspace.relative(path): texts[path] for path in texts if workspace.holds(path)}
         written = {name: _saved(workspace.path(name), own[name], replaced) for name in own}
-        findings, names = judge.of_writes(workspace, workspace.path(POLICY_FILE), written)
+        findings, names = judge.of_writes(
+            workspace, workspace.path(POLICY_FILE), written, meanwhile
+        )
         memory[workspace] = {name: written[name] for name in own if name in (*names, POLICY_FILE)}
         for name, text in own.items():
             findings += filter(

@@ -176,7 +176,25 @@ pub fn find(text: &str) -> impl Iterator<Item = Labelled<'_>> {
     })
 }
 
+/// Whether an everyday word such as `token` stands between two others that tie no value to it.
+/// [`LEAD`] would find the same, and takes far longer.
+fn is_prose(text: &str, word: usize) -> bool {
+    const EVERYDAY: [&str; 4] = ["auth", "key", "secret", "token"];
+    const LINKS: [&str; 9] = ["changed", "for", "is", "of", "on", "reset", "set", "to", "was"];
+    let mut words = text.get(word..word + OVERLAP).unwrap_or_default().splitn(3, ' ');
+    let is_plain = |next: &str| {
+        !next.is_empty() && next.bytes().all(|it| it.is_ascii_lowercase()) && !LINKS.contains(&next)
+    };
+    text[..word].ends_with(' ')
+        && words.next().is_some_and(|own| EVERYDAY.contains(&own))
+        && words.next().is_some_and(is_plain)
+        && words.next().is_some()
+}
+
 fn at(text: &str, word: usize) -> Option<Labelled<'_>> {
+    if is_prose(text, word) {
+        return None;
+    }
     let groups = LEAD.groups(text, word..text.len().min(word + REACH));
     let (start, group) = (groups.get_match()?.end(), |name| groups.get_group_by_name(name));
 

@@ -27,11 +27,13 @@ impl Pattern {
         Self { source, regex: OnceLock::new() }
     }
 
-    fn search<T>(&'static self, search: impl FnOnce(&Regex, &mut Cache) -> T) -> T {
+    fn search<T>(&'static self, scans: bool, search: impl FnOnce(&Regex, &mut Cache) -> T) -> T {
         let regex = self.regex.get_or_init(|| {
             let mut builder = Regex::builder();
             builder.syntax(syntax::Config::new().unicode(false).utf8(false));
-            builder.configure(Regex::config().utf8_empty(false));
+            // What speeds up a scan is slow to build, and a match at one place has no use for it.
+            let config = Regex::config().auto_prefilter(scans).hybrid(scans).onepass(false);
+            builder.configure(config.utf8_empty(false));
             builder.build(&(self.source)()).expect("a test uses each pattern")
         });
         CACHES.with_borrow_mut(|caches| {
@@ -41,19 +43,20 @@ impl Pattern {
 
     pub(super) fn is_match(&'static self, text: &str) -> bool {
         let input = Input::new(text).earliest(true);
-        self.search(|regex, cache| regex.search_half_with(cache, &input)).is_some()
+        self.search(true, |regex, cache| regex.search_half_with(cache, &input)).is_some()
     }
 
     /// The first match that starts at `from` or later.
     pub(super) fn find(&'static self, text: &str, from: usize) -> Option<Range<usize>> {
         let input = Input::new(text).range(from..);
-        self.search(|regex, cache| regex.search_with(cache, &input)).map(|found| found.range())
+        self.search(true, |regex, cache| regex.search_with(cache, &input))
+            .map(|found| found.range())
     }
 
     /// The groups of a match that starts where `within` does.
     pub(super) fn groups(&'static self, text: &str, within: Range<usize>) -> Captures {
         let input = Input::new(text).span(within).anchored(Anchored::Yes);
-        self.search(|regex, cache| {
+        self.search(false, |regex, cache| {
             let mut groups = regex.create_captures();
             regex.search_captures_with(cache, &input, &mut groups);
             groups
