@@ -86,7 +86,7 @@ fn is_keyless(fact: &Fact) -> bool {
 
 pub fn contradiction(reported: Period, other: Period) -> Finding {
     let claim = |period: Period| {
-        format!("{} {}", quote(&period.fact.redacted_value().unwrap_or_default()), period.holds)
+        format!("{} {}", quote(&period.fact.quotable_value().unwrap_or_default()), period.holds)
     };
     let key = quote(reported.fact.key.as_deref().unwrap_or_default());
     let message = format!("{key} is {}, but also {}", claim(reported), claim(other));

@@ -70,11 +70,23 @@ pub struct Fact {
 impl Fact {
     /// The value without secrets. The key may be all that marks it as one.
     pub fn redacted_value(&self) -> Option<String> {
-        let value = self.value.as_deref()?;
+        self.redacted_start(usize::MAX)
+    }
+
+    /// As much of that as a message could quote. One long value may be in thousands of messages.
+    pub fn quotable_value(&self) -> Option<String> {
+        self.redacted_start(2 * secrets::token::MAX_LENGTH)
+    }
+
+    fn redacted_start(&self, length: usize) -> Option<String> {
+        fn start(text: &str, length: usize) -> &str {
+            text.char_indices().nth(length).map_or(text, |(end, _)| &text[..end])
+        }
+        let value = start(self.value.as_deref()?, length);
         if secrets::armour::keys(value).next().is_some() {
             return Some(WITHHELD.into());
         }
-        let lead = format!("{}: ", self.key.as_deref().unwrap_or_default());
+        let lead = format!("{}: ", start(self.key.as_deref().unwrap_or_default(), length));
         let stated = [&lead, value].concat();
         Some(secrets::replace(&stated, lead.len()..stated.len(), &secrets::suspects(&stated)))
     }

@@ -45,7 +45,7 @@ pub fn identity(document: &Document, fact: &Fact) -> Identity {
 }
 
 pub fn describe(document: &Document, fact: &Fact) -> String {
-    match (&fact.key, fact.redacted_value()) {
+    match (&fact.key, fact.quotable_value()) {
         (Some(key), Some(value)) => {
             format!("{} was {} {}", quote(key), quote(&value), fact.validity)
         }

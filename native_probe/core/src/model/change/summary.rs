@@ -222,7 +222,7 @@ fn item(edit: &Edit, Difference { old, new, is_reversed }: Difference) -> Item {
 }
 
 fn stated(document: &Document, fact: &Fact) -> String {
-    match (&fact.key, fact.redacted_value()) {
+    match (&fact.key, fact.quotable_value()) {
         (Some(key), Some(value)) => {
             document.redact(&format!("{key} is {value}, {}", fact.validity))
         }
@@ -264,7 +264,7 @@ fn timelines((head, scope): Scoped, edits: &[&Edit]) -> Vec<Timeline> {
     }
     let timelines = conflicting.into_iter().take(MAX_TIMELINES).map(|(wanted, places)| {
         let value = |period: &Period| Value {
-            value: shorten(&period.fact.redacted_value().unwrap_or_default(), 80),
+            value: shorten(&period.fact.quotable_value().unwrap_or_default(), 80),
             path: period.path.clone(),
             line: period.fact.line,
             holds: period.holds.to_string(),
