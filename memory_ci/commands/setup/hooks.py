@@ -55,8 +55,8 @@ def run(root: Path, agent: Agent, *, remove: bool, dry_run: bool) -> None:
         kept = f"Kept a handler under {printable(handler.event)} that names memory-ci"
         if remove:
             print(f"{kept}: `setup` did not write it as it is, so remove it yourself.")
-        elif handler.event in changed:
-            print(f"{kept}, but it {handlers.flaw(handler, agent)}.")
+        elif handler.event in changed and (flaw := handlers.flaw(handler, agent)):
+            print(f"{kept}, but it {flaw}.")
     if not remove:
         _advise(root, agent, path, new, dry_run=dry_run)
 

@@ -143,3 +143,7 @@ def test_the_wired_command_runs_the_hook(claude, vault):
     event = {"hook_event_name": "PreToolUse", "cwd": str(claude.root), "tool_name": "Write"}
     event["tool_input"] = {"file_path": NOTE, "content": ADDED}
     assert "lost-memory" in claude.refusal(next(run_as_wired(claude, vault, event)))
+
+
+def test_a_first_run_speaks_of_no_handler_but_its_own(agent):
+    assert "Kept" not in agent.set_up()
