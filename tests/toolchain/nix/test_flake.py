@@ -42,6 +42,7 @@ def test_the_wheel_needs_no_compiler_and_holds_the_released_artifacts(
     (wheel,), (syn,), (probe,) = dist.glob("*.whl"), dist.glob("syn-*"), dist.glob("lib*")
     create_venv(tmp_path / "venv")
     scripts = tmp_path / "venv/bin"
+    (scripts / "git").symlink_to(shutil.which("git"))
     repository = Repository.create(tmp_path / "repository", {"AGENTS.md": INVERTED})
 
     def alone(*command, **options):
