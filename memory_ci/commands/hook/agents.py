@@ -80,3 +80,6 @@ AGENTS = {
         ),
     )
 }
+# Where Claude Code saves the person's "always allow". It can hold hooks too.
+LOCAL_SETTINGS = ".claude/settings.local.json"
+SETTINGS = (LOCAL_SETTINGS, *(agent.settings for agent in AGENTS.values()))

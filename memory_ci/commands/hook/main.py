@@ -11,14 +11,14 @@ from memory_ci.system.errors import CommandError
 from memory_ci.system.text import printable
 
 from . import edits, place, store, versions
-from .agents import AGENTS, Agent, Answer, notice
+from .agents import AGENTS, SETTINGS, Agent, Answer, notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_ci.system.arguments import Parser
 
 _MAX_EVENT_BYTES = 128 << 20
-_SETTINGS = (".mcp.json", ".claude/settings.local.json", *(it.settings for it in AGENTS.values()))
+_RUNNING = (".mcp.json", *SETTINGS)
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
@@ -75,7 +75,7 @@ def _is_watched(workspace: place.Workspace, path: str) -> bool:
 
 def _is_named(workspace: place.Workspace, name: bytes) -> bool:
     """By the root's settings or imports. A file that is new since the prompt has no copy yet."""
-    settings = (versions.on_disk(workspace.path(file)) or b"" for file in _SETTINGS)
+    settings = (versions.on_disk(workspace.path(file)) or b"" for file in _RUNNING)
     texts = (versions.on_disk(workspace.path(file)) or b"" for file in _INSTRUCTIONS)
     imports = (word for text in texts if name in text for word in text.split() if b"@" in word)
     return any(name in text for text in (*settings, *imports))

@@ -10,12 +10,12 @@ from memory_ci.policy import registry
 from memory_ci.system.errors import CommandError
 
 from . import git_steps, journal, judge, store, versions
-from .agents import AGENTS
+from .agents import SETTINGS
 from .judge import FILE, KEPT, LINK, Listing
 from .place import Workspace
 
 # What judges the agent. These are kept even where no rule reads them.
-GUARDS = (POLICY_FILE, ".claude/settings.local.json", *(one.settings for one in AGENTS.values()))
+GUARDS = (POLICY_FILE, *SETTINGS)
 _MAX_BYTES = 256 << 20
 
 

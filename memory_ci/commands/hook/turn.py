@@ -10,6 +10,7 @@ from memory_ci.local import jsonc
 from memory_ci.system.text import printable
 
 from . import edits, journal, judge, versions, wording
+from .agents import LOCAL_SETTINGS
 from .blame import Blame
 from .judge import FILE, KEPT, Listing
 from .starts import GUARDS, Start
@@ -17,8 +18,7 @@ from .starts import GUARDS, Start
 if TYPE_CHECKING:
     from .judge import Finding
 
-# Where Claude Code saves the person's "always allow", and the keys that it writes there.
-_LOCAL_SETTINGS = ".claude/settings.local.json"
+# The keys that Claude Code writes for the person's "always allow".
 _APPROVALS = ("enabledMcpjsonServers", "disabledMcpjsonServers", "enableAllProjectMcpServers")
 _APPROVED_PERMISSIONS = ("allow", "additionalDirectories")
 # It never offers to allow every command or every write.
@@ -54,8 +54,7 @@ class Turn:
                     way_back = self._way_back(name, losses[name][0], folder)
                     findings.append(found | {"restore": way_back})
         for name in GUARDS:
-            texts = self._text(blame.base, name), edits.read(self._workspace.path(name))
-            findings += filter(None, [judge.disarming(name, *texts)])
+            findings += filter(None, [judge.disarming(name, *self._texts(blame.base, name))])
         raised = [found for found in findings if self._is_raised(found, blame)]
         return raised, [found for found in findings if found not in raised]
 
@@ -108,18 +107,19 @@ class Turn:
         )
 
     def _was_always_allowed(self, name: str, base: Listing) -> bool:
-        if not name.endswith(_LOCAL_SETTINGS):
+        if not name.endswith(LOCAL_SETTINGS):
             return False
         try:
-            texts = self._text(base, name), edits.read(self._workspace.path(name))
+            texts = self._texts(base, name)
             old, new = (_without_approvals(jsonc.loads(text or "{}")) for text in texts)
         except (ValueError, TypeError, AttributeError):
             return False
         return old == new
 
-    def _text(self, listing: Listing, name: str) -> str | None:
-        version = judge.version_in(listing, name)
-        return version and edits.read(versions.locate(self._workspace.path(name), version))
+    def _texts(self, base: Listing, name: str) -> tuple[str | None, str | None]:
+        """What a file held in `base`, and what it holds now."""
+        path, version = self._workspace.path(name), judge.version_in(base, name)
+        return version and edits.read(versions.locate(path, version)), edits.read(path)
 
 
 def _without_approvals(settings: Any) -> object:
