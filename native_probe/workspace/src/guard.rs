@@ -48,8 +48,7 @@ struct Lost {
 
 /// Exact bytes in a form that survives both JSON and redaction.
 pub fn hexadecimal(bytes: &[u8]) -> String {
-    let digit = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
-    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+    base16ct::lower::encode_string(bytes)
 }
 
 fn hook_for(detail: &Detail) -> Hook {

@@ -33,7 +33,7 @@ impl History {
         is_same_text && swapped.is_none_or(|(old, new)| self.lives_on(commit, &old, &new))
     }
 
-    fn text(&self, change: &BlobChange) -> Option<Vec<u8>> {
+    pub(super) fn text(&self, change: &BlobChange) -> Option<Vec<u8>> {
         self.archive.blob(change.old.as_ref().or(change.new.as_ref())?)
     }
 

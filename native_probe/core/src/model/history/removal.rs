@@ -128,9 +128,6 @@ impl History {
         commit: usize,
         change: &BlobChange,
     ) -> Option<(&BlobChange, bool)> {
-        let blob = |change: &'_ BlobChange| {
-            self.archive.blob(change.old.as_ref().or(change.new.as_ref())?)
-        };
         let is_opposite = |other: &&BlobChange| {
             if change.new.is_none() { other.old.is_none() } else { other.new.is_none() }
         };
@@ -157,10 +154,10 @@ impl History {
             (Reverse(shared_tail(other)), other.path.parent() != change.path.parent())
         });
 
-        let own = rivals.first().and_then(|_| blob(change))?;
+        let own = rivals.first().and_then(|_| self.text(change))?;
         let is_blank = own.trim_ascii().is_empty();
         let scored = rivals.into_iter().take(MAX_RIVALS).filter_map(|other| {
-            let percent = if is_equal(other) { 100 } else { likeness(&own, &blob(other)?) };
+            let percent = if is_equal(other) { 100 } else { likeness(&own, &self.text(other)?) };
             // Empty files are all alike, so only their names can pair them.
             let is_pair = percent >= ALIKE && (shared_tail(other) > 0 || !is_blank);
             is_pair.then_some(((percent == 100, shared_tail(other)), percent, other))
