@@ -268,6 +268,12 @@ GAPS: dict[str, str] = {
     "converted-file": "files under git-crypt, Git LFS or another conversion that the change leaves alone",
     "no-history": "missing paths that only a whole history could judge; this clone is shallow, partial or too large",
     "keyless-fact": "facts that lack a key or a value, and so are compared with no other",
+    "past-mention": "mentions of what is gone, in a record or in a sentence about the past",
+    "planned-mention": "mentions of what is not there, in a plan or in a sentence about what is to come",
+    "optional-mention": "mentions of what is not there, in a sentence that allows for its absence",
+    "forbidden-mention": "mentions of what is not there, in a sentence that forbids it or prefers something else",
+    "example-mention": "mentions of what is not there, as an example or as one of several choices",
+    "foreign-mention": "mentions of what is not there, in a template, test data or a skill for other projects",
 }
 
 # What to do about each fault or gap of a ledger. BASE stands for the base revision.

@@ -1,5 +1,7 @@
 //! What was not checked. Nothing is left out without being counted under one of these.
 
+use crate::model::citations::tense::Exemption;
+
 /// A reason why something was left out.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Gap {
@@ -81,4 +83,28 @@ gaps! {
         "Check in a full clone (`fetch-depth: 0` on GitHub), or give `--no-history`.";
     KEYLESS_FACT = "keyless-fact", Counted, "facts that lack a key or a value, and so are compared with no other",
         "To have them compared, name the columns or fields `key` and `value`.";
+    PAST_MENTION = "past-mention", Counted, "mentions of what is gone, in a record or in a sentence about the past",
+        "Nothing, unless the sentence is meant to hold today.";
+    PLANNED_MENTION = "planned-mention", Counted, "mentions of what is not there, in a plan or in a sentence about what is to come",
+        "Nothing, unless the sentence is meant to hold today.";
+    OPTIONAL_MENTION = "optional-mention", Counted, "mentions of what is not there, in a sentence that allows for its absence",
+        "Nothing, unless it should be there.";
+    FORBIDDEN_MENTION = "forbidden-mention", Counted, "mentions of what is not there, in a sentence that forbids it or prefers something else",
+        "Nothing. The prohibition may no longer be needed.";
+    EXAMPLE_MENTION = "example-mention", Counted, "mentions of what is not there, as an example or as one of several choices",
+        "Nothing, unless the example is meant to be real.";
+    FOREIGN_MENTION = "foreign-mention", Counted, "mentions of what is not there, in a template, test data or a skill for other projects",
+        "Nothing, unless the document is about this project.";
+}
+
+/// What a finding is counted as when it is passed over for this reason.
+pub fn of(exemption: Exemption) -> &'static Gap {
+    match exemption {
+        Exemption::Record | Exemption::Past => &PAST_MENTION,
+        Exemption::Planned => &PLANNED_MENTION,
+        Exemption::Optional => &OPTIONAL_MENTION,
+        Exemption::Contrast | Exemption::Forbidden => &FORBIDDEN_MENTION,
+        Exemption::Example => &EXAMPLE_MENTION,
+        Exemption::Sample | Exemption::HandedOut => &FOREIGN_MENTION,
+    }
 }

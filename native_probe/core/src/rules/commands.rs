@@ -1,15 +1,18 @@
 //! INV-14: a cited script, target or recipe is in some manifest that could be meant.
 
+use std::cell::LazyCell;
+
 use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::base::near;
 use crate::base::printable::quote;
 use crate::model::citations::commands::Commands;
 use crate::model::citations::tense;
-use crate::model::citations::variables;
 use crate::report::finding::{Code, Finding, Outcome};
+use crate::report::gap;
 use crate::syntax::citation::{self, Citation, Cited, Runs};
 use crate::syntax::document::Document;
+use crate::syntax::kind::has_known_ending;
 use crate::syntax::manifest::Tool;
 
 pub static RULE: Rule = Rule {
@@ -37,25 +40,16 @@ fn run(subject: &Subject) -> Outcome {
     // What the change itself removes is a `stale-reference`.
     let base = Commands::new(subject.ignoring);
     subject.each_document(|document, outcome| {
-        let citations = citation::in_code(document);
-        let mut missing =
-            citations.iter().filter_map(|it| missing(subject, &base, document, it)).peekable();
-        if missing.peek().is_some() && is_about_this_project(subject, document) {
-            outcome.extend(missing);
+        let whole = LazyCell::new(|| tense::of_document(document, subject.memory, subject.scope));
+        for citation in citation::in_code(document) {
+            let Some(finding) = missing(subject, &base, document, &citation) else { continue };
+            let at = document.text.span_of(citation.name).range().start;
+            match whole.or_else(|| tense::of_place(document, at)) {
+                Some(exemption) => outcome.leave_out(gap::of(exemption), 1),
+                None => outcome.report(finding),
+            }
         }
     })
-}
-
-fn is_about_this_project(subject: &Subject, document: &Document) -> bool {
-    let path = &document.path;
-    // A skill that is handed out runs in other projects, unless it brings a manifest of its own.
-    let is_handed_out = variables::skill_of(&subject.memory.tree, path).is_some_and(|skill| {
-        variables::is_handed_out(skill)
-            && !subject.memory.manifests.keys().any(|it| it.is_within(skill))
-    });
-    tense::is_current(document, subject.scope.kind(path))
-        && !subject.scope.is_sample(path)
-        && !is_handed_out
 }
 
 fn missing(
@@ -64,14 +58,16 @@ fn missing(
     document: &Document,
     citation: &Citation,
 ) -> Option<Finding> {
-    let Citation { cited: Cited::Command(command), name, ref within, line } = *citation else {
+    let Citation { cited: Cited::Command(command), name, ref within, .. } = *citation else {
         return None;
     };
     let (meant, tool) = (subject.commands().meant(&document.path, command, within), command.tool);
-    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.".contains(c))
         && name.ends_with(|c: char| c.is_ascii_alphanumeric())
         && name.contains(|c: char| c.is_ascii_lowercase())
         && !BLANKS.split(' ').any(|blank| blank == name);
+    // With a dot, it is a file for make to build or for bun to run, unless only a script can be meant.
+    let is_file = name.contains('.') && (tool != Tool::Npm || has_known_ending(name));
     // Make builds a file by rules of its own, and npm starts a server.js unasked.
     let is_implicit = || match tool {
         Tool::Make => ["", ".c", ".cc", ".cpp", ".sh"].iter().any(|end| {
@@ -82,12 +78,11 @@ fn missing(
     };
     let is_missing = command.is_certain
         && is_name
+        && !is_file
         && !meant.is_empty()
         && meant.iter().all(|manifest| !manifest.is_partial && !manifest.can_run(name))
         && !base.meant(&document.path, command, within).iter().any(|it| it.names.contains(name))
-        && !is_implicit()
-        && !tense::tells_of_the_past(document, line)
-        && !tense::is_conditional(document.text.line(line));
+        && !is_implicit();
     is_missing.then(|| {
         let place = match command.runs {
             Runs::Within => format!(" for {}", quote(within)),

@@ -13,7 +13,7 @@ use crate::base::path::RepoPath;
 use crate::base::printable::quote;
 use crate::model::citations::cited::{Reading, readings};
 use crate::model::citations::commands::Commands;
-use crate::model::citations::tense;
+use crate::model::citations::passing::Passing;
 use crate::model::history::History;
 use crate::model::history::removal::Removal;
 use crate::model::powers::power::{Kind, Power};
@@ -93,27 +93,24 @@ fn in_documents(head: &Subject, change: Option<&Comparison>) -> Outcome {
                 matches!(tree.follow(folder, &name.into()), Target::File(_) | Target::Folder(_))
             })
         };
-        let is_current = LazyCell::new(|| {
-            tense::is_current(document, head.scope.kind(path)) && !head.scope.is_sample(path)
+        let old = change.and_then(|change| {
+            let edited = change.set.arrival(path).map(|edit| edit.old);
+            edited.or_else(|| change.base.memory.document(path))
         });
-        let old_lines = LazyCell::new(|| {
-            let old = change
-                .and_then(|change| change.set.arrival(path))
-                .map_or(document, |edit| edit.old);
-            old.text.as_str().lines().collect::<HashSet<_>>()
-        });
+        let passing = Passing::new(head.memory, head.scope, document, old);
         let former_paths = LazyCell::new(|| {
             history.map(|history| Vec::from_iter(history.former_paths(path))).unwrap_or_default()
         });
         // One finding for a tree's folder stands for all that is drawn below it.
         let mut gone_folder: Option<RepoPath> = None;
-        for citation in citation::all(document, &exists).iter().take_while(|_| *is_current) {
-            let line = document.text.line(citation.line);
-            let is_meant = || old_lines.contains(line) || !tense::says_gone(line);
+        for citation in &citation::all(document, &exists) {
             if let Cited::Command(command) = citation.cited {
                 let finding = removing
                     .and_then(|change| removed_command(change, document, citation, command));
-                outcome.extend(finding.filter(|_| is_meant()));
+                match finding.as_ref().and_then(|_| passing.at_the_change(citation)) {
+                    Some(exemption) => outcome.leave_out(gap::of(exemption), 1),
+                    None => outcome.extend(finding),
+                }
                 continue;
             }
             let is_entry = citation.cited == Cited::Path(Form::Tree);
@@ -126,11 +123,23 @@ fn in_documents(head: &Subject, change: Option<&Comparison>) -> Outcome {
             }
             let Some(missing) = Missing::new(head, document, citation) else { continue };
             let finding = match (removing.and_then(|change| missing.in_base(change)), history) {
-                (Some(reading), _) => missing.by_this_change(reading).filter(|_| is_meant()),
-                (None, Some(history)) if missing.is_worth_asking() => {
-                    outcome.leave_out(&gap::NO_HISTORY, usize::from(!history.is_whole()));
-                    missing.by_a_commit(history, &former_paths).map(Finding::older_than_the_base)
-                }
+                (Some(reading), _) => missing.by_this_change(reading).filter(|_| {
+                    let exemption = passing.at_the_change(citation);
+                    exemption.inspect(|&it| outcome.leave_out(gap::of(it), 1)).is_none()
+                }),
+                (None, Some(history)) if missing.is_worth_asking() => match passing.today(citation)
+                {
+                    Some(exemption) => {
+                        outcome.leave_out(gap::of(exemption), missing.was_removed(history).into());
+                        None
+                    }
+                    None => {
+                        outcome.leave_out(&gap::NO_HISTORY, usize::from(!history.is_whole()));
+                        missing
+                            .by_a_commit(history, &former_paths)
+                            .map(Finding::older_than_the_base)
+                    }
+                },
                 _ => None,
             };
             if is_entry && finding.is_some() {
@@ -219,11 +228,18 @@ impl<'a, 's> Missing<'a, 's> {
 
     /// Reading the history takes time, and most words with a dot are no paths.
     fn is_worth_asking(&self) -> bool {
-        let Citation { cited, name, line, .. } = *self.citation;
-        let is_path = name.contains('/')
+        let Citation { cited, name, .. } = *self.citation;
+        name.contains('/')
             || has_known_ending(name)
-            || matches!(cited, Cited::Glob | Cited::Path(Form::Tree));
-        is_path && !tense::tells_of_the_past(self.document, line)
+            || matches!(cited, Cited::Glob | Cited::Path(Form::Tree))
+    }
+
+    /// Enough to count it. To prove it would take a search for when its line was written.
+    fn was_removed(&self, history: &History) -> bool {
+        self.readings.iter().any(|reading| {
+            history.removed(&reading.path).any(|file| reading.means(file))
+                && !self.is_excused(reading, true)
+        })
     }
 
     fn by_a_commit(&self, history: &History, former_paths: &[&RepoPath]) -> Option<Finding> {

@@ -4,12 +4,16 @@
 //! | --- | --- |
 //! | [`links`], [`files`], [`notes`] | Where a link or a name leads |
 //! | [`cited`], `commands`, [`variables`] | What a cited path or command means |
-//! | [`tense`] | Whether a line speaks of today |
+//! | [`tense`], `sentence`, `phrases` | Whether a document or a sentence speaks of today |
+//! | [`passing`] | Which citations of what is gone are passed over |
 
 pub mod cited;
 pub(crate) mod commands;
 pub mod files;
 pub mod links;
 pub mod notes;
+pub mod passing;
+mod phrases;
+mod sentence;
 pub mod tense;
 pub mod variables;

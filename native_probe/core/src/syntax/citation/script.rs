@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::cited::{Citation, Cited, Command, Form, Runs};
 use crate::base::path::joined;
+use crate::base::slices::is_in;
 use crate::syntax::manifest::Tool;
 use crate::syntax::shell::{self, Pipeline, Script, Word};
 
@@ -184,7 +185,9 @@ impl<'a> Invocation<'a> {
         let operands = &self.operands[..];
         let is_english = operands.iter().any(|word| ENGLISH.split(' ').any(|known| known == *word))
             || (!is_shell && operands.len() > 1);
-        let is_script = |name: &str| name.contains(':') || SCRIPTS.split(' ').any(|it| it == name);
+        let is_script = |name: &str| {
+            name.contains(':') || is_in(SCRIPTS, name.split('.').next().unwrap_or(name))
+        };
         Some(match (self.program, operands) {
             ("make" | "gmake", _) => (Tool::Make, operands, !is_english),
             ("just", [_, ..]) => (Tool::Just, &operands[..1], !is_english),

@@ -1,9 +1,11 @@
 //! The one pass over a document's Markdown, which collects all that the rules need from it.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::blocks::Blocks;
 use super::header::Header;
 use super::inline::Inline;
 use super::mention::{self, Mention};
@@ -30,9 +32,15 @@ pub struct Body {
     pub mentions: Vec<Mention>,
     /// How many validity fields stand where no fact is read.
     pub stray_validity: usize,
+    blocks: OnceLock<Blocks>,
 }
 
 impl Body {
+    /// They are read when first asked for, from the text and header that this body was read from.
+    pub(crate) fn blocks(&self, text: &Text, header: &Header) -> &Blocks {
+        self.blocks.get_or_init(|| Blocks::read(events(text, header)))
+    }
+
     /// Reads the Markdown below the frontmatter, and passes its rows and items to `statements`.
     pub(crate) fn read(text: &Text, header: &Header, statements: &mut Statements) -> Self {
         let mut outliner = Outliner::default();
