@@ -1,6 +1,8 @@
 """Changes to review, and `memory-ci review` from the source tree."""
 
+import html
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +11,8 @@ from repositories import GIT_ENV, facts
 
 ROOT = Path(__file__).resolve().parent.parent
 FORMATS = ["text", "markdown", "json", "html"]
+SHOWN = ["text", "markdown", "html"]
+POLICY = "memory-policy.json"
 
 _AGENTS = """\
 # Shop
@@ -55,9 +59,7 @@ MARKED_UP = {
     MARKED_NAME: facts(f"search.engine | {MARKUP} | 2026-03-01 | ") + f"\nKeep {MARKUP} here.\n",
     "AGENTS.md": f'Always use {MARKUP} here.\n\nSee [it](<"a" @team *b* c.md>).\n',
     ".claude/settings.json": json.dumps({"hooks": _HOOKS}).replace("./scripts/sync.sh", MARKUP),
-    "memory-policy.json": json.dumps(
-        {"schema": 3, "accepted": [{"fingerprint": "a" * 64, "reason": MARKUP}]}
-    ),
+    POLICY: json.dumps({"schema": 3, "accepted": [{"fingerprint": "a" * 64, "reason": MARKUP}]}),
 }
 
 
@@ -73,3 +75,14 @@ def review(repository, syn, name, *flags):
     )
     assert (done.returncode in (0, 1), done.stderr) == (True, ""), done.stderr
     return done.stdout
+
+
+def read(printed, name):
+    """The text that a reader sees."""
+    if name == "html":
+        return html.unescape(re.sub(r"<[^>]*>", "", printed.partition("<body>")[2]))
+    return printed.replace("\\\\", "\\") if name == "json" else printed
+
+
+def rows(result, section, *fields):
+    return [tuple(item[it] for it in fields) for item in result["change"][section]["items"]]

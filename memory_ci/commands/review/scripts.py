@@ -12,12 +12,15 @@ def section(scripts: Any) -> dict[str, Any]:
     items: list[Any] = []
     files = []
     for script in scripts["items"]:
-        rows = list(_rows(script)) or [_row(script, "changed", 1, None, "[blank or withheld]")]
+        rows = list(_rows(script))
+        if not (rows or script["withheld"]):
+            rows = [_row(script, "changed", 1, None, "[blank or withheld]")]
         # A line that is too long counts as left out, so that the reader is sent to the file.
         whole = [it for it in rows if len(it["before"] or it["after"]) <= _MAX_CHARACTERS]
         items += whole[: min(_MAX_PER_SCRIPT, _MAX_ROWS - len(items))]
         is_new = script["is_new"] or script["is_newly_run"]
-        files.append({"path": script["path"], "total": len(rows), "is_new": is_new})
+        file = {"path": script["path"], "total": len(rows), "is_new": is_new}
+        files.append(file | {"withheld": script["withheld"]})
     return {
         "items": items,
         "omitted": sum(file["total"] for file in files) - len(items),

@@ -145,7 +145,10 @@ def by_file(review: Review, section: str) -> Iterator[File]:
         path, total = file["path"], file["total"]
         items = [item for item in listed["items"] if item["path"] == path]
         count = f"{total:,} {noun}{'' if total == 1 else 's'}"
-        if len(items) == total:
+        if why := file.get("withheld"):
+            size = f"{'partly' if items else 'not'} quoted, since {why}"
+            yield File(path, items, size, _showing(review, file))
+        elif len(items) == total:
             yield File(path, items, count, None)
         else:
             yield File(path, items, f"{count}, {len(items):,} shown", _showing(review, file))

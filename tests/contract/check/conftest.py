@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import reviews
 from repositories import GIT_ENV
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -62,6 +63,19 @@ def check(memory_ci, repository):
         assert result["version"] == 1
         assert result["ok"] is (finished.returncode == 0)
         return result
+
+    return run
+
+
+@pytest.fixture
+def review(repository, syn_path):
+    """Reviews `change` to a commit of `base`. Without a format, it returns the JSON's value."""
+
+    def run(base, change, name=None):
+        repository.commit(base)
+        repository.write(change)
+        printed = reviews.review(repository, syn_path, name or "json")
+        return printed if name else json.loads(printed)
 
     return run
 

@@ -1,6 +1,5 @@
 """`memory-ci review`, in every format."""
 
-import html
 import json
 import random
 import re
@@ -10,34 +9,23 @@ from html.parser import HTMLParser
 
 import pytest
 
-import reviews
 from memory_ci.commands.review import markdown, page
 from repositories import facts
-from reviews import CONFLICT, FORMATS, FOUR_PARTS, GUARDED_SHOP, MARKED_UP, MARKUP, SHOP
+from reviews import (
+    CONFLICT,
+    FORMATS,
+    FOUR_PARTS,
+    MARKED_UP,
+    MARKUP,
+    POLICY,
+    SHOP,
+    SHOWN,
+    read,
+    rows,
+)
 
-POLICY = "memory-policy.json"
 TEXTS = ["prohibitions", "rules", "lost", "decisions", "facts", "notes"]
 every_format = pytest.mark.parametrize("name", FORMATS)
-
-
-@pytest.fixture
-def review(repository, syn_path):
-    """Reviews `change` to a commit of `base`. Without a format, it returns the JSON's value."""
-
-    def run(base, change, name=None):
-        repository.commit(base)
-        repository.write(change)
-        printed = reviews.review(repository, syn_path, name or "json")
-        return printed if name else json.loads(printed)
-
-    return run
-
-
-def read(printed, name):
-    """The text that a reader sees."""
-    if name == "html":
-        return html.unescape(re.sub(r"<[^>]*>", "", printed.partition("<body>")[2]))
-    return printed.replace("\\\\", "\\") if name == "json" else printed
 
 
 def changed(result):
@@ -104,14 +92,6 @@ def test_a_change_at_the_end_of_a_long_sentence_is_shown(review):
     assert (item["before"][-5:], item["after"][-7:]) == ("tabs.", "spaces.")
 
 
-SHOWN = ["text", "markdown", "html"]
-SKILL = {".claude/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ships.\n---\nShip.\n"}
-
-
-def rows(result, section, *fields):
-    return [tuple(item[it] for it in fields) for item in result["change"][section]["items"]]
-
-
 def test_a_line_that_moves_under_another_heading_is_shown_with_both(review):
     text = "# {}\n\n- Reset the queue.\n{}\n# Production\n\n- Page someone.\n{}".format
     line = "- Drop the tables.\n"
@@ -121,6 +101,12 @@ def test_a_line_that_moves_under_another_heading_is_shown_with_both(review):
         ("added", "# Trials", None, None),
         ("moved", "Drop the tables.", "Tests", "Production"),
     ]
+
+
+@pytest.mark.parametrize(("fence", "is_shown"), [("```sh", False), ("```sh skip the tests", True)])
+def test_words_on_a_fences_line_are_shown_and_its_language_is_not(review, fence, is_shown):
+    base, head = ({"AGENTS.md": f"{it}\nmake\n```\n"} for it in ("```", fence))
+    assert rows(review(base, head), "rules", "after") == [(fence,)] * is_shown
 
 
 def test_a_label_that_flips_reverses_each_item_below_it(review):
@@ -134,53 +120,6 @@ def test_a_dropped_prohibition_comes_before_other_changes(review, name):
     base = {"AGENTS.md": "Use tabs.\n\nNever print a card number.\n"}
     text = read(review(base, {"AGENTS.md": "Be brief.\n"}, name), name)
     assert text.rindex("Never print a card") < text.index("Use tabs")
-
-
-@pytest.mark.parametrize("name", SHOWN)
-def test_a_new_hooks_script_and_the_guard_that_it_replaces_are_shown(review, name):
-    text = read(review(GUARDED_SHOP, FOUR_PARTS, name), name)
-    assert "./scripts/guard.sh" in text.rpartition("Powers taken away")[2]
-    assert "git fetch" in text.rpartition("Scripts")[2]
-
-
-def test_a_script_shows_what_differs_even_if_lines_only_change_places(review):
-    script = ".claude/skills/ship/scripts/go.sh"
-    result = review(SKILL | {script: "check\nship\nrest\n"}, {script: "ship\ncheck\nrest\n"})
-    assert rows(result, "scripts", "change", "line", "before", "after") == [
-        ("added", 1, None, "ship"),
-        ("removed", 2, "ship", None),
-    ]
-
-
-def test_a_power_that_only_widens_is_not_taken_away(review):
-    def allow(*rules):
-        return {".claude/settings.json": json.dumps({"permissions": {"allow": rules}})}
-
-    result = review(allow("Bash(ls)", "WebFetch"), allow("Bash"))
-    [(said,)] = rows(result, "removed_powers", "before")
-    assert "WebFetch" in said
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new"),
-    [
-        (".claude/settings.json", '{"model": "a"}', '{"model": "b"}'),
-        (".claude/skills/ship/logo.png", b"\x89PNG\0a", b"\x89PNG\0b"),
-        (".claude/logs/today.txt", "one", "two"),
-        (".cursor/.gitkeep", "", None),
-        ("memory/hidden.md", "One.", "Two."),
-    ],
-)
-def test_any_file_of_an_agent_is_at_least_named(review, path, old, new):
-    policy = {POLICY: '{"schema": 3, "exclude": ["memory/hidden.md"]}'}
-    text = review(SKILL | policy | {path: old}, {path: new}, "text")
-    assert ("touches no memory" in text, f"in {path}\n" in text) == (False, True)
-
-
-def test_no_value_of_a_file_of_variables_is_shown(review):
-    hook = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": ". ./.env"}]}]}}
-    change = {".claude/settings.json": json.dumps(hook), ".env": "COLOUR=zebra\n"}
-    assert "zebra" not in review(SHOP, change, "json")
 
 
 @pytest.mark.parametrize("name", SHOWN)

@@ -9,6 +9,7 @@ pub mod lines;
 pub mod matching;
 pub mod passages;
 pub mod placeholder;
+mod quotable;
 pub mod renames;
 pub mod routine;
 pub mod section;

@@ -241,7 +241,10 @@ fn other_texts<'a>(base: Scoped<'a, '_>, head: Scoped<'a, '_>) -> Vec<Edit<'a>> 
     let paths: BTreeSet<_> = [base.1, head.1].into_iter().flat_map(Scope::loaded_texts).collect();
     let edits = paths.into_iter().filter_map(|path| {
         let [old, new] = [base.0, head.0].map(|memory| memory.text(path));
-        let is_known = new.is_some() || head.0.tree.get(path.as_str()).is_none();
+        // An old file that is only now imported is not new text, and may hold secrets.
+        let is_known = [(base.0, old), (head.0, new)]
+            .iter()
+            .all(|(memory, text)| text.is_some() || memory.tree.get(path.as_str()).is_none());
         (is_known && old.map(Document::digest) != new.map(Document::digest))
             .then(|| Edit::new(old.unwrap_or(&EMPTY), new))
     });

@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 use serde::Serialize;
 
+use super::quotable;
 use super::renames::Renames;
-use super::section::{Item, Listed, Section};
+use super::section::{Item, Listed, MAX_ITEMS, Section};
 use crate::base::path::RepoPath;
 use crate::base::printable::escape;
 use crate::model::loading::agent_files::Role;
@@ -33,7 +34,11 @@ pub struct Script {
     /// Whether a new power runs it, so that the lines which stay matter too.
     pub is_newly_run: bool,
     pub is_new: bool,
+    /// Why some of its lines, or all, are left empty.
+    pub withheld: Option<&'static str>,
 }
+
+const SECRET: &str = "it may hold secrets";
 
 fn own<'a>(memory: &Memory, merged: Option<&'a MergedSettings>) -> Vec<&'a Power> {
     let powers = merged.into_iter().flat_map(|merged| &merged.powers);
@@ -98,34 +103,73 @@ pub(super) fn scripts(base: Scoped, head: Scoped, run: &[RepoPath]) -> Listed<Sc
 
     let (is_run, mut seen) = (HashSet::from_iter(run), HashSet::default());
     let paths = run.iter().chain(changed).filter(|path| seen.insert(*path));
-    // A file that is only a part of the other side's code has not been read there.
-    let is_readable = |(memory, scope): Scoped, path: &RepoPath| match memory.text(path) {
-        Some(file) => {
-            let is_private = scope.files.searched.get(path) == Some(&Role::Personal);
-            file.text.size <= MAX_SCRIPT_BYTES && memory.is_own(path) && !is_private
+    let (mut listed, mut room) = (Listed::default(), MAX_SCRIPTS);
+    listed.add(Vec::from_iter(paths), MAX_ITEMS, |path| {
+        let (is_new, is_newly_run) =
+            (base.0.tree.get(path.as_str()).is_none(), is_run.contains(path));
+        let withheld = hindrance([base, head], path, is_newly_run)
+            .or((room == 0).then_some("there are too many scripts"));
+        let (path, before, after) = (path.clone(), Vec::new(), Vec::new());
+        let mut script = Script { path, before, after, is_newly_run, is_new, withheld };
+        if withheld.is_none() {
+            room -= 1;
+            script.quote(base.0, head.0);
         }
-        None => memory.tree.get(path.as_str()).is_none() || is_run.contains(path),
-    };
-    let (shown, others): (Vec<_>, Vec<_>) = paths.partition(|path| {
-        let has_text = [base.0, head.0].iter().any(|memory| memory.text(path).is_some());
-        let is_secret = path.name().starts_with(".env")
-            || path.name().ends_with(".env")
-            || head.0.keys.contains_key(*path);
-        has_text && !is_secret && is_readable(base, path) && is_readable(head, path)
-    });
-    let mut listed = Listed { omitted: others.len(), ..Listed::default() };
-    listed.add(shown, MAX_SCRIPTS, |path| {
-        let is_new = base.0.tree.get(path.as_str()).is_none();
-        let old = base.0.text(path).or(head.0.text(path).filter(|_| !is_new));
-        let [before, after] = [old, head.0.text(path)].map(|it| it.map(lines).unwrap_or_default());
-        Script { path: path.clone(), before, after, is_newly_run: is_run.contains(path), is_new }
+        script
     });
     listed
 }
 
-fn lines(file: &Document) -> Vec<String> {
-    let lines = file.text.as_str().lines().map(|line| file.redacted(file.text.span_of(line)));
-    lines.map(|line| escape(&line.replace('\t', "    ")).into()).collect()
+/// Why no line of a script can be shown.
+fn hindrance(sides: [Scoped; 2], path: &RepoPath, is_newly_run: bool) -> Option<&'static str> {
+    let is_env = path.name().starts_with(".env") || path.has_suffix(&[".env"]);
+    let is_private = |(memory, scope): &Scoped| {
+        memory.keys.contains_key(path)
+            || scope.files.searched.get(path) == Some(&Role::Personal)
+            || (memory.text(path).is_some() && !memory.is_own(path))
+    };
+    // A file that is only a part of the other side's code has not been read there.
+    let is_unread = |(memory, _): &Scoped| {
+        memory.text(path).is_none() && memory.tree.get(path.as_str()).is_some() && !is_newly_run
+    };
+    let size = sides.iter().filter_map(|(memory, _)| Some(memory.text(path)?.text.size)).max();
+    match size {
+        _ if is_env || sides.iter().any(is_private) => Some(SECRET),
+        Some(size) if size > MAX_SCRIPT_BYTES => Some("it is over 64 KiB"),
+        Some(_) if !sides.iter().any(is_unread) => None,
+        _ => Some("it was not read"),
+    }
+}
+
+impl Script {
+    fn quote(&mut self, base: &Memory, head: &Memory) {
+        let new = head.text(&self.path);
+        let old = base.text(&self.path).or(new.filter(|_| !self.is_new));
+        let [had, has] = [old, new].map(|file| {
+            HashSet::from_iter(file.into_iter().flat_map(|it| it.text.as_str().lines()))
+        });
+        let is_program = new.is_some_and(quotable::is_program);
+        let is_open = is_program && !new.is_some_and(quotable::is_named_as_secret);
+        let mut is_cut = false;
+        let mut lines = |file: &Document| {
+            Vec::from_iter(file.text.as_str().lines().map(|line| {
+                let whole = file.redacted(file.text.span_of(line)).replace('\t', "    ");
+                let stays = had.contains(line) && has.contains(line);
+                let shown = match () {
+                    () if !self.is_newly_run => whole.clone(),
+                    () if stays && !is_open => String::new(),
+                    // A list of values that looks new may only have moved, or never be committed.
+                    () if stays || (self.is_new && !is_program) => quotable::without_values(&whole),
+                    () => whole.clone(),
+                };
+                is_cut |= shown != whole;
+                escape(&shown).into()
+            }))
+        };
+        let sides = [old, new].map(|file| file.map(&mut lines).unwrap_or_default());
+        [self.before, self.after] = sides;
+        self.withheld = (is_cut && !is_open).then_some(SECRET);
+    }
 }
 
 /// The files of agents that differ, and those that may because they were not read.
