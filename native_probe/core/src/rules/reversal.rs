@@ -183,7 +183,7 @@ pub(super) fn find(change: &Comparison, edited: &[(Option<&Document>, &Document)
         let mut tried = 0..MAX_DROPPED;
         dropped.retain(|it| tried.next().is_none() || !is_kept(it, &remaining));
         // The loss of most of a file is one fault, and has its own finding. So is garbling it.
-        let is_garbled = |it: &Read| garbled::find(it.document.text.as_str()).next().is_some();
+        let is_garbled = |it: &Read| garbled::first(it.document).is_some();
         if !dropped.is_empty()
             && !losses.contains(&new.document.path)
             && (is_garbled(old) || !is_garbled(new))

@@ -163,11 +163,7 @@ fn is_full_of_nul(text: &Text) -> bool {
 /// One save garbles a whole file, so it gets one finding.
 fn garbled_text(document: &Document, outcome: &mut Outcome) {
     let text = &document.text;
-    if text.as_str().is_ascii() {
-        return;
-    }
-    let found = garbled::find(text.as_str()).filter(|at| !document.body.outline.in_code(at.start));
-    if let Some(first) = found.min_by_key(|at| at.start) {
+    if let Some(first) = garbled::first(document) {
         let span = text.span(first);
         let message =
             format!("{} is the first garbled character in this file", quote(text.at(span)));

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use encoding_rs::WINDOWS_1252;
 
+use super::document::Document;
+
 /// How dashes and curly quotes start in code pages 437, 850 and 1251, and in Mac Roman.
 const PUNCTUATION: [&str; 4] = ["ΓÇ", "ÔÇ", "вЂ", "‚Ä"];
 
@@ -14,8 +16,14 @@ static UPPER_HALF: LazyLock<Vec<char>> = LazyLock::new(|| {
     WINDOWS_1252.decode_without_bom_handling(&bytes).0.chars().collect()
 });
 
+/// The first garbled character outside code, where one may well be an example.
+pub fn first(document: &Document) -> Option<Range<usize>> {
+    let found = find(Some(document.text.as_str()).filter(|text| !text.is_ascii())?);
+    found.filter(|at| !document.body.outline.in_code(at.start)).min_by_key(|at| at.start)
+}
+
 /// Where each garbled character stands, in no particular order.
-pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
+fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     // Each byte that leads a character in UTF-8 becomes one of `Â` to `ô`, which start with 0xc3.
     let western = memchr::memchr_iter(0xc3, text.as_bytes()).filter_map(|at| {
         let garbled = character(&text[at..])?;
