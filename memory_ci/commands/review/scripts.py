@@ -41,4 +41,4 @@ def _rows(script: Any) -> Iterator[dict[str, Any]]:
 
 def _row(script: Any, how: str, line: int, old: str | None, new: str | None) -> dict[str, Any]:
     row = {"change": how, "path": script["path"], "line": line, "before": old, "after": new}
-    return row | {"heading": None, "old_heading": None}
+    return row | {"heading": None, "old_heading": None, "old_path": None}

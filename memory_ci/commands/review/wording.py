@@ -20,6 +20,7 @@ SECTIONS = {
     "notes": "Notes",
 }
 _MAX_NAMED = 3
+_COMMENTS = {"commented": "commented out", "uncommented": "no longer a comment"}
 POLICY = "Policy and acceptances"
 OTHERS = "Other files of agents"
 LOAD = "Tokens loaded"
@@ -180,6 +181,10 @@ def cuts(review: Review) -> Iterator[tuple[str, str | None, str]]:
 def remark(item: Any) -> str | None:
     """What its sign does not say of a row."""
     origin = f'from under "{item["old_heading"]}"' if item["old_heading"] else None
+    if item["change"] in _COMMENTS:
+        return _COMMENTS[item["change"]]
+    if item["change"] == "moved" and item["old_path"]:
+        return f'moved from "{item["old_path"]}", which is loaded more widely'
     if item["change"] == "moved":
         return f"moved {origin or 'from under no heading'}"
     if item["change"] == "reversed":
@@ -188,7 +193,9 @@ def remark(item: Any) -> str | None:
 
 
 def sign(item: Any, side: str) -> str:
-    return "-" if side == "before" else " " if item.get("change") == "runs" else "+"
+    if side == "before" or (item.get("change") == "commented" and item["before"] is None):
+        return "-"
+    return " " if item.get("change") == "runs" else "+"
 
 
 def with_headings(items: list[Any]) -> Iterator[tuple[str | None, Any]]:
@@ -240,7 +247,7 @@ def closing(review: Review) -> list[str]:
     is_edited = review["change"]["files"]
     return [
         *(
-            ["Text that was rewrapped, or moved and kept its heading, is not shown."]
+            ["Text that was rewrapped, or moved and kept its heading and readers, is not shown."]
             if is_edited
             else []
         ),

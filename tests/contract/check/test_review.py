@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 import pytest
 
 from memory_ci.commands.review import markdown, page
+from memory_ci.commands.review.text import render as render_text
 from repositories import facts
 from reviews import (
     CONFLICT,
@@ -101,6 +102,48 @@ def test_a_line_that_moves_under_another_heading_is_shown_with_both(review):
         ("added", "# Trials", None, None),
         ("moved", "Drop the tables.", "Tests", "Production"),
     ]
+
+
+@pytest.mark.parametrize("form", ["<!--\n{}\n-->", "<!-- {} -->"])
+def test_a_rule_that_is_commented_out_or_back_in_is_shown(review, form):
+    rules = ("- Never push to main.", "Use tabs.")
+    plain, hidden = (
+        {"AGENTS.md": "\n\n".join(["# Shop", *map(wrap, rules)])} for wrap in (str, form.format)
+    )
+    result = review(plain, hidden)
+    assert changed(result) == [(it, "commented", "AGENTS.md") for it in ("prohibitions", "rules")]
+    assert re.search(r"commented out:\n +\d+ - .*Never push to main", render_text(result))
+    assert rows(review(hidden, plain), "rules", "change") == [("uncommented",)] * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_narrower"),
+    [
+        ("AGENTS.md", "web/AGENTS.md", True),
+        ("AGENTS.md", ".claude/rules/all.md", True),
+        (".claude/rules/all.md", ".claude/rules/web.md", True),
+        (".claude/rules/web.md", ".claude/rules/api.md", True),
+        ("web/AGENTS.md", "AGENTS.md", False),
+        (".claude/rules/web.md", ".claude/rules/all.md", False),
+        (".claude/rules/all.md", "AGENTS.md", False),
+    ],
+)
+def test_a_rule_that_moves_is_shown_if_it_is_loaded_less_widely(review, old, new, is_narrower):
+    files = dict.fromkeys(["AGENTS.md", "web/AGENTS.md", ".claude/rules/all.md"], "Be brief.\n")
+    for name in ("web", "api"):
+        files[f".claude/rules/{name}.md"] = f"---\npaths: {name}/**\n---\nBe brief.\n"
+    base, head = (files | {path: files[path] + "\nNever push to main.\n"} for path in (old, new))
+    result = review(base, head)
+    assert (
+        rows(result, "rules", "change", "path", "old_path") == [("moved", new, old)] * is_narrower
+    )
+    assert (f'moved from "{old}"' in render_text(result)) == is_narrower
+
+
+def test_the_rules_of_a_file_that_moves_into_a_folder_are_shown(review):
+    rules = "Never push to main.\n"
+    result = review({"AGENTS.md": rules}, {"AGENTS.md": None, "web/AGENTS.md": rules})
+    assert rows(result, "rules", "after", "old_path") == [(rules.strip(), "AGENTS.md")]
 
 
 @pytest.mark.parametrize(("fence", "is_shown"), [("```sh", False), ("```sh skip the tests", True)])

@@ -1,6 +1,7 @@
 //! The change between two states of a workspace: a [`set::ChangeSet`] of [`edit::Edit`]s.
 
 pub mod acceptances;
+mod audience;
 pub mod decisions;
 pub mod edit;
 pub mod facts;

@@ -1,13 +1,16 @@
 //! What a change tells agents that it did not, or no longer does. Text that is rewrapped is neither,
-//! and nor is text that moves and keeps its heading.
+//! and nor is text that moves and keeps its heading, unless it is a rule that is then loaded less widely.
 
 use std::collections::VecDeque;
+use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
+use super::audience::Audience;
 use super::edit::Edit;
 use super::matching::{self, Pool};
 use super::sentences::{Sentence, sentences};
+use crate::base::path::RepoPath;
 use crate::syntax::document::Document;
 use crate::syntax::text::Span;
 
@@ -25,6 +28,8 @@ pub struct Passage<'a> {
     label: Option<Span>,
     under: String,
     sentence: Option<Sentence>,
+    /// Whether it stands in an HTML comment, which some agents are not sent.
+    is_comment: bool,
 }
 
 impl Passage<'_> {
@@ -37,9 +42,16 @@ impl Passage<'_> {
         self.label.map(|span| bare(&self.document.redacted(span)))
     }
 
-    /// Without the marks of a heading, whose level does not count.
+    pub fn path(&self) -> &RepoPath {
+        &self.document.path
+    }
+
+    /// Without the marks of a heading, whose level does not count, and those of a comment.
     fn words(&self) -> String {
-        self.text.trim_start_matches(['#', ' ']).to_owned()
+        let opened =
+            self.text.strip_prefix("<!--").map(|it| it.trim_start_matches([' ', '-', '*']));
+        let text = opened.unwrap_or(&self.text).trim_end_matches("-->");
+        text.trim_start_matches(['#', ' ']).trim_end().to_owned()
     }
 
     fn is_opposite(&self, other: &Self) -> bool {
@@ -63,15 +75,23 @@ pub struct Difference<'a> {
     pub old: Option<Passage<'a>>,
     pub new: Option<Passage<'a>>,
     pub is_reversed: bool,
+    /// Whether it moves to a file that fewer agents load, or for fewer paths.
+    pub is_narrowed: bool,
 }
 
 impl<'a> Difference<'a> {
     fn of(old: Option<Passage<'a>>, new: Option<Passage<'a>>) -> Self {
         let is_reversed = old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| a.is_opposite(b));
-        Self { old, new, is_reversed }
+        Self { old, new, is_reversed, is_narrowed: false }
     }
 
-    /// Whether it keeps its words, under another heading.
+    /// Whether it now stands in a comment, if that has changed.
+    pub fn is_commented(&self) -> Option<bool> {
+        let (old, new) = self.old.as_ref().zip(self.new.as_ref())?;
+        (old.is_comment != new.is_comment).then_some(new.is_comment)
+    }
+
+    /// Whether it keeps its words, in another place.
     pub fn is_moved(&self) -> bool {
         self.old.as_ref().zip(self.new.as_ref()).is_some_and(|(a, b)| a.words() == b.words())
     }
@@ -79,7 +99,7 @@ impl<'a> Difference<'a> {
     pub fn drops_prohibition(&self) -> bool {
         let [old, new] = [&self.old, &self.new].map(|it| it.as_ref()?.sentence.as_ref());
         old.is_some_and(Sentence::is_prohibition)
-            && !new.is_some_and(|it| it.is_negative)
+            && (!new.is_some_and(|it| it.is_negative) || self.is_commented() == Some(true))
             && !self.is_reversed
     }
 }
@@ -102,56 +122,80 @@ fn passages(document: &Document) -> Vec<Passage<'_>> {
         let heading = || outline.heading_over(line).map(|it| text.span_of(text.line(it.line)));
         let label = sentence.as_ref().map_or_else(heading, |it| it.label);
         let under = label.map(|label| bare(text.at(label))).unwrap_or_default();
-        Passage { document, line, span, text: single_spaced(text.at(span)), label, under, sentence }
+        let comments = &outline.comments;
+        let next = comments.get(comments.partition_point(|it| it.end <= span.range().start));
+        let is_comment = next.is_some_and(|it| it.start < span.range().end);
+        let text = single_spaced(text.at(span));
+        Passage { document, line, span, text, label, under, sentence, is_comment }
     });
     passages.collect()
 }
 
 /// For each edit. What one adds and another removes has moved, unless
 /// that makes a rule of a note, or a note of a rule.
-pub fn differences<'a>(
+pub(super) fn differences<'a>(
     edits: &[&Edit<'a>],
     holds_rules: impl Fn(&Edit) -> bool,
+    audience: &Audience,
 ) -> Vec<Vec<Difference<'a>>> {
-    let placed = |it: &Passage| (it.words(), it.under.clone());
-    let mut own: Vec<_> =
-        edits.iter().map(|edit| (holds_rules(edit), edit.compare(passages, placed))).collect();
-    let all = |side: for<'d> fn(&'d matching::Difference<Passage<'a>>) -> &'d Vec<Passage<'a>>| {
-        let all = own.iter().flat_map(|(is_rule, it)| side(it).iter().map(|it| (*is_rule, it)));
-        let labels: HashSet<_> = all.clone().map(|(_, it)| bare(&it.text)).collect();
-        (all.map(|(is_rule, it)| (is_rule, placed(it))).collect::<Pool<_>>(), labels)
-    };
-    let ((mut removed, gone), (mut added, come)) = (all(|it| &it.removed), all(|it| &it.added));
-    for (is_rule, difference) in &mut own {
-        difference.removed.retain(|it| !added.take(&(*is_rule, placed(it))));
-        difference.added.retain(|it| !removed.take(&(*is_rule, placed(it))));
-    }
-
-    // What is left on both sides has kept its words and changed its heading.
-    let new = own.iter().flat_map(|(is_rule, it)| it.added.iter().map(|it| (*is_rule, it.words())));
-    let (mut wanted, mut leaving) = (Pool::from_iter(new), HashMap::<_, VecDeque<_>>::default());
-    for (is_rule, difference) in &mut own {
-        for old in difference.removed.extract_if(.., |it| wanted.take(&(*is_rule, it.words()))) {
-            leaving.entry((*is_rule, old.words())).or_default().push_back(old);
-        }
-    }
+    let placed = |it: &Passage| (it.words(), it.under.clone(), it.is_comment);
+    let own = edits.iter().map(|edit| {
+        let is_rule = holds_rules(edit);
+        // No passage of a file keeps its place if the whole file moves out of an agent's sight.
+        let is_narrowed = is_rule && audience.narrows(&edit.old.path, edit.path());
+        let key = |it: &Passage<'a>| (placed(it), is_narrowed.then(|| it.path().clone()));
+        (is_rule, edit.compare(passages, key))
+    });
+    let mut own = Vec::from_iter(own);
+    let labels =
+        |side: for<'d> fn(&'d matching::Difference<Passage<'a>>) -> &'d Vec<Passage<'a>>| {
+            HashSet::from_iter(own.iter().flat_map(|(_, it)| side(it)).map(|it| bare(&it.text)))
+        };
+    let (gone, come) = (labels(|it| &it.removed), labels(|it| &it.added));
     // A heading that is reworded is one difference, and not one for each line below it.
     let is_retitled = |old: &Passage, new: &Passage| {
         (old.under.is_empty() || gone.contains(&old.under))
             && (new.under.is_empty() || come.contains(&new.under))
             && !old.is_opposite(new)
     };
-    let each = own.into_iter().map(|(is_rule, matching::Difference { removed, added })| {
-        let (mut moved, mut rest) = (Vec::new(), Vec::new());
-        for new in added {
-            match leaving.get_mut(&(is_rule, new.words())).and_then(VecDeque::pop_front) {
-                Some(old) if is_retitled(&old, &new) => {}
-                Some(old) => moved.push(Difference::of(Some(old), Some(new))),
-                None => rest.push(new),
+    let in_place = moves(&mut own, placed);
+    let elsewhere = moves(&mut own, Passage::words);
+    let moved =
+        in_place.into_iter().zip(elsewhere).map(|(one, other)| one.into_iter().chain(other));
+    let each = own.into_iter().zip(moved).map(|((is_rule, rest), moved)| {
+        let moved = moved.filter_map(|(old, new)| {
+            let is_narrowed = is_rule && audience.narrows(old.path(), new.path());
+            let is_same = old.is_comment == new.is_comment
+                && (old.under == new.under || is_retitled(&old, &new));
+            (is_narrowed || !is_same)
+                .then(|| Difference { is_narrowed, ..Difference::of(Some(old), Some(new)) })
+        });
+        moved.chain(paired(rest.removed, rest.added)).collect()
+    });
+    each.collect()
+}
+
+/// Takes out what is both removed and added with one `key`. Each edit gets the pairs that end in it.
+fn moves<'a, K: Eq + Hash>(
+    own: &mut [(bool, matching::Difference<Passage<'a>>)],
+    key: impl Fn(&Passage<'a>) -> K,
+) -> Vec<Vec<(Passage<'a>, Passage<'a>)>> {
+    let new = own.iter().flat_map(|(is_rule, it)| it.added.iter().map(|it| (*is_rule, key(it))));
+    let (mut wanted, mut leaving) = (Pool::from_iter(new), HashMap::<_, VecDeque<_>>::default());
+    for (is_rule, difference) in own.iter_mut() {
+        for old in difference.removed.extract_if(.., |it| wanted.take(&(*is_rule, key(it)))) {
+            leaving.entry((*is_rule, key(&old))).or_default().push_back(old);
+        }
+    }
+    let each = own.iter_mut().map(|(is_rule, difference)| {
+        let mut pairs = Vec::new();
+        for new in std::mem::take(&mut difference.added) {
+            match leaving.get_mut(&(*is_rule, key(&new))).and_then(VecDeque::pop_front) {
+                Some(old) => pairs.push((old, new)),
+                None => difference.added.push(new),
             }
         }
-        moved.extend(paired(removed, rest));
-        moved
+        pairs
     });
     each.collect()
 }

@@ -65,7 +65,7 @@ impl Section {
 
 #[derive(Debug, Serialize)]
 pub struct Item {
-    /// `added`, `removed`, `changed`, `moved` or `reversed`.
+    /// `added`, `removed`, `changed`, `moved`, `reversed`, `commented` or `uncommented`.
     pub change: &'static str,
     pub path: RepoPath,
     /// In the head, or in the base for what is removed.
@@ -75,4 +75,6 @@ pub struct Item {
     /// The heading or label over it, and the one that it has left.
     pub heading: Option<String>,
     pub old_heading: Option<String>,
+    /// The file that it has left, if that one is loaded more widely.
+    pub old_path: Option<RepoPath>,
 }

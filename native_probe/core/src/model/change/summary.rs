@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::audience::Audience;
 use super::edit::Edit;
 use super::matching::Pool;
 use super::passages::{self, Difference, Passage};
@@ -87,7 +88,15 @@ impl Summary {
         set: &ChangeSet<'a>,
         renames: &Renames,
     ) -> Self {
-        let others = other_texts(base, head);
+        let audience = Audience::new(base, head);
+        let mut others = other_texts(base, head);
+        // A document that only moves is no edit, but its rules may now reach fewer agents.
+        others.extend(base.0.documents().filter_map(|old| {
+            let new = head.0.document(&renames.in_head(&old.path))?;
+            let holds_rules = base.1.kind(&old.path) == Some(Kind::Instruction);
+            (holds_rules && audience.narrows(&old.path, &new.path))
+                .then(|| Edit::new(old, Some(new)))
+        }));
         let added = set.arrivals().filter(|(new, _)| head.1.covers(&new.path));
         let mut edits: Vec<&Edit> =
             set.edits().chain(added.map(|(_, edit)| edit)).chain(&others).collect();
@@ -96,10 +105,12 @@ impl Summary {
         let mut summary = Self { files: edits.len(), loads: loaded(base, head), ..Self::default() };
 
         let kind = |edit: &Edit| head.1.kind(edit.path()).or(base.1.kind(edit.path()));
-        let holds_rules =
-            |edit: &Edit| kind(edit) == Some(Kind::Instruction) || !is_markdown(edit.path());
+        let holds_rules = |edit: &Edit| {
+            [kind(edit), base.1.kind(&edit.old.path)].contains(&Some(Kind::Instruction))
+                || !is_markdown(edit.path())
+        };
         let mut all: Vec<_> =
-            edits.iter().zip(passages::differences(&edits, holds_rules)).collect();
+            edits.iter().zip(passages::differences(&edits, holds_rules, &audience)).collect();
         // What is cut off should be what matters least.
         all.sort_by_key(|(_, differences)| !differences.iter().any(|it| it.is_reversed));
         for (edit, mut differences) in all {
@@ -201,13 +212,22 @@ impl Item {
             })
         };
         let (before, after) = (shown(before), shown(after));
-        Self { change, path: path.clone(), line, before, after, heading: None, old_heading: None }
+        Self {
+            change,
+            path: path.clone(),
+            line,
+            before,
+            after,
+            heading: None,
+            old_heading: None,
+            old_path: None,
+        }
     }
 }
 
 fn item(path: &RepoPath, difference: Difference) -> Item {
-    let is_moved = difference.is_moved();
-    let Difference { old, new, is_reversed } = difference;
+    let (is_moved, is_commented) = (difference.is_moved(), difference.is_commented());
+    let Difference { old, new, is_reversed, is_narrowed } = difference;
     let heading = |it: &Passage| it.shown_label().map(|text| shorten(&text, MAX_HEADING));
     let here = new.as_ref().or(old.as_ref());
     let before = old.as_ref().filter(|_| !is_moved).map(Passage::shown);
@@ -215,6 +235,8 @@ fn item(path: &RepoPath, difference: Difference) -> Item {
         Item::new(path, here.map_or(0, |it| it.line), before, new.as_ref().map(Passage::shown));
     let change = match () {
         () if is_reversed => "reversed",
+        () if is_commented == Some(true) => "commented",
+        () if is_commented == Some(false) => "uncommented",
         () if is_moved => "moved",
         () => item.change,
     };
@@ -223,6 +245,7 @@ fn item(path: &RepoPath, difference: Difference) -> Item {
         change,
         old_heading: old_heading.filter(|it| Some(it) != heading.as_ref()),
         heading,
+        old_path: old.filter(|_| is_narrowed).map(|it| it.path().clone()),
         ..item
     }
 }
