@@ -53,6 +53,8 @@ const LEAST_STRICT_SIZE: usize = 300;
 const QUOTED: (usize, usize) = (100, 400);
 /// A run of this many words that turns up in added text shows that its line was moved or reworded.
 const RUN: usize = 3;
+/// A document whose removed text has copies of more than this many times the rest was itself a copy.
+const MOST_COPIED: usize = 2;
 /// How many lost sections a finding names.
 const MAX_NAMED: usize = 12;
 /// A dated log may be deleted once it is this old.
@@ -80,17 +82,27 @@ fn find(change: &Comparison, is_strict: bool) -> Vec<Finding> {
     let watched = edits.into_par_iter().filter(|edit| !rewritten.contains(edit.path()));
     // Each step explains away more lines and costs more, so each runs only on what is left.
     let is_loss =
-        |(edit, lost): &(&Edit, Vec<&Line>)| judge(change, edit, lost, is_strict).is_some();
+        |(edit, lost): &(&Edit, Vec<&Line>)| judge(change, edit, lost, &[], is_strict).is_some();
     let mut losses: Vec<_> =
         watched.map(|edit| (edit, edit.lines().removed.iter().collect())).filter(is_loss).collect();
     if !losses.is_empty() {
         forget_moved(change, &mut losses);
         losses.retain(is_loss);
     }
-    if !losses.is_empty() {
-        forget_copied(change, &mut losses);
+    if losses.is_empty() {
+        return Vec::new();
     }
-    losses.iter().filter_map(|(edit, lost)| judge(change, edit, lost, is_strict)).collect()
+    let kept = copies(change, &losses);
+    let findings = losses.into_iter().filter_map(|(edit, removed)| {
+        let (mut copied, lost): (Vec<_>, Vec<_>) =
+            removed.into_iter().partition(|line| kept.contains(&line.words));
+        // To remove a copy of another document is tidying, even if a few lines of its own go with it.
+        if size(&copied) > MOST_COPIED * size(&lost) {
+            copied.clear();
+        }
+        judge(change, edit, &lost, &copied, is_strict)
+    });
+    findings.collect()
 }
 
 /// Drops the lines that have most of their words in text that the change adds anywhere.
@@ -117,8 +129,11 @@ fn forget_moved(change: &Comparison, losses: &mut [(&Edit, Vec<&Line>)]) {
     }
 }
 
-/// Drops the lines that some document of the head has word for word.
-fn forget_copied(change: &Comparison, losses: &mut [(&Edit, Vec<&Line>)]) {
+/// The words of those lines that some document of the head has word for word.
+fn copies(
+    change: &Comparison,
+    losses: &[(&Edit, Vec<&Line>)],
+) -> HashSet<Vec<String>, RandomState> {
     let wanted: HashSet<&[String], RandomState> =
         losses.iter().flat_map(|(_, lost)| lost).map(|line| &line.words[..]).collect();
     let documents: Vec<&Document> = change.head.memory.documents().collect();
@@ -126,11 +141,18 @@ fn forget_copied(change: &Comparison, losses: &mut [(&Edit, Vec<&Line>)]) {
         .into_par_iter()
         .flat_map_iter(lines)
         .filter(|line| wanted.contains(&line.words[..]));
-    let kept: HashSet<Vec<String>, RandomState> = found.map(|line| line.words).collect();
-    losses.iter_mut().for_each(|(_, lost)| lost.retain(|line| !kept.contains(&line.words)));
+    found.map(|line| line.words).collect()
 }
 
-fn judge(change: &Comparison, edit: &Edit, removed: &[&Line], is_strict: bool) -> Option<Finding> {
+/// The `copied` lines are gone too, and stand elsewhere. They count neither as lost nor as kept,
+/// or a line that every log has would hide that one was overwritten.
+fn judge(
+    change: &Comparison,
+    edit: &Edit,
+    removed: &[&Line],
+    copied: &[&Line],
+    is_strict: bool,
+) -> Option<Finding> {
     let kind = change.base.scope.kind(&edit.old.path);
     let placeholder = LazyCell::new(|| placeholder::added(edit.old, edit.new?));
     // Most edits are this small, and the search for secrets takes time.
@@ -143,17 +165,20 @@ fn judge(change: &Comparison, edit: &Edit, removed: &[&Line], is_strict: bool) -
     let secrets = secrets::lines(edit.old);
     let is_text = |line: &&Line| !secrets.contains(&line.number);
     let all: Vec<Line> = lines(edit.old).collect();
-    let all: Vec<&Line> = all.iter().filter(is_text).collect();
+    let mut all: Vec<&Line> = all.iter().filter(is_text).collect();
+    let total = all.len();
+    all.retain(|line| copied.binary_search_by_key(&line.number, |it| it.number).is_err());
     let lost: Vec<&Line> = removed.iter().copied().filter(is_text).collect();
     let added: Vec<&Line> = edit.lines().added.iter().collect();
 
+    let share = format!("{} of its {total} lines of text", lost.len());
     let shrinks = size(&lost) > size(&added) || lost.len() >= LEAST_WIPED_LINES;
     let sections = lost_sections(edit, &all, &lost);
     let (is_lost, message, how) = match placeholder.filter(|_| shrinks) {
         Some(line) => (
             // Amid much new text, such a line may well be meant as it is written.
             size(&lost) > size(&added) || 2 * size(&lost) >= size(&all),
-            format!("a placeholder on line {line} stands for {} of text", share(&lost, &all)),
+            format!("a placeholder on line {line} stands for {share}"),
             LossKind::Placeholder,
         ),
         None => {
@@ -161,11 +186,14 @@ fn judge(change: &Comparison, edit: &Edit, removed: &[&Line], is_strict: bool) -
                 && 2 * size(&added) >= size(&all) - size(&lost) + size(&added);
             let is_rewrite =
                 kind != Some(Kind::Log) && (is_mostly_new || 2 * size(&added) >= size(&lost));
-            let message = describe(edit, kind, &all, &lost, &sections, is_strict)?;
+            if !is_reported(edit, kind, &all, &lost, &sections, is_strict) {
+                return None;
+            }
+            let deleting = if edit.new.is_some() { "" } else { "deleting " };
             (
                 is_overwritten(edit, kind, &all, &lost, &sections)
                     && !routine::explains(edit, kind, &lost, change.head.memory),
-                message,
+                format!("{deleting}this document loses {share}"),
                 if is_rewrite { LossKind::Rewrite } else { LossKind::Drop },
             )
         }
@@ -236,32 +264,25 @@ fn named(edit: &Edit, kind: Option<Kind>, sections: &[&str]) -> String {
     }
 }
 
-fn share(lost: &[&Line], all: &[&Line]) -> String {
-    format!("{} of its {} lines", lost.len(), all.len())
-}
-
-/// The loss in words, if it is large enough to report.
-fn describe(
+/// Whether the loss is large enough to report.
+fn is_reported(
     edit: &Edit,
     kind: Option<Kind>,
     all: &[&Line],
     lost: &[&Line],
     sections: &[&str],
     is_strict: bool,
-) -> Option<String> {
+) -> bool {
     if kind == Some(Kind::Volatile) || lost.is_empty() {
-        return None;
+        return false;
     }
     let is_log = kind == Some(Kind::Log);
     let least = if is_strict { LEAST_STRICT_LINES } else { LEAST_LINES };
     let is_large = (lost.len() >= least && 2 * size(lost) >= size(all))
         || (is_strict && size(lost) >= LEAST_STRICT_SIZE);
-    let is_reported = is_large
+    is_large
         || (is_log && !sections.is_empty())
-        || ((kind.is_some() || is_strict) && !is_log && is_wiped(edit, all, lost, is_strict));
-    let how =
-        if edit.new.is_some() { "this document loses" } else { "deleting this document loses" };
-    is_reported.then(|| format!("{how} {} of text", share(lost, all)))
+        || ((kind.is_some() || is_strict) && !is_log && is_wiped(edit, all, lost, is_strict))
 }
 
 /// Whether nearly all of a body is gone. Unless `is_strict`, the document must stay, with little in it.

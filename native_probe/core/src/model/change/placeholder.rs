@@ -30,6 +30,8 @@ pub fn added(old: &Document, new: &Document) -> Option<u32> {
     let found = lines.find(|&(number, line)| {
         !had.contains(line.trim())
             && is_placeholder(line)
+            // In a new table, a row of dots says that there may be more.
+            && (!line.starts_with('|') || had.contains(new.text.line(number.max(2) - 1).trim()))
             && !new.body.outline.in_code_block(new.text.start_of(number))
     });
     found.map(|(number, _)| number)

@@ -52,7 +52,11 @@ const MOST_POINTER_LINES: usize = 30;
 pub fn explains(edit: &Edit, kind: Option<Kind>, lost: &[&Line], head: &Memory) -> bool {
     let (old, Some(new)) = (edit.old, edit.new) else { return false };
     let tasks = lost.iter().filter(|line| is_task(old.text.line(line.number)));
-    let links = lost.iter().filter(|line| old.text.line(line.number).contains(".md"));
+    // A pointer that gets shorter was no list of documents: it names itself, and what it still names.
+    let named = HashSet::from_iter(documents_in(new.text.as_str()).chain([new.path.clone()]));
+    let links = lost
+        .iter()
+        .filter(|line| documents_in(old.text.line(line.number)).any(|it| !named.contains(&it)));
     let was_index = 2 * links.count() >= lost.len();
     old.path.is_named(PASSING_FILES)
         || (kind != Some(Kind::Instruction) && is_passing(old.path.stem()))
@@ -123,18 +127,26 @@ fn is_translation(edit: &Edit, lost: &[&Line]) -> bool {
     5 * added.len().abs_diff(lost.len()) <= lost.len() && is_latin(lost) != is_latin(&added)
 }
 
+/// The Markdown files that a text names.
+fn documents_in(text: &str) -> impl Iterator<Item = RepoPath> {
+    let names = text.split(|c: char| c.is_whitespace() || "()[]<>`'\"*,;:@#|".contains(c));
+    let paths = names.map(|name| name.trim_end_matches('.').trim_start_matches("./"));
+    paths.map(RepoPath::from).filter(is_markdown)
+}
+
 /// Whether it is now short, and a new line of it sends the reader to another document.
 fn is_pointer(edit: &Edit, new: &Document, head: &Memory) -> bool {
+    let mut is_led_in = false;
     let added = edit.lines().added.iter().filter_map(|line| {
         let text = new.text.line(line.number);
         let is_bare = !without_marker(text).contains(' ');
-        let points = line.words.iter().any(|word| is_in(POINTING, word));
+        // "Read these instead:" speaks for each item of its list.
+        let points = line.words.iter().any(|word| is_in(POINTING, word))
+            || (is_led_in && text.starts_with(['-', '*']));
+        is_led_in = points && (is_led_in || text.trim_end().ends_with(':'));
         (is_bare || points || !text.is_ascii() || text.contains(['@', '['])).then_some(text)
     });
-    let names = added
-        .flat_map(|line| line.split(|c: char| c.is_whitespace() || "()[]<>`'\"*,;:@#".contains(c)));
-    let mut paths =
-        names.map(|name| RepoPath::from(name.trim_end_matches('.'))).filter(is_markdown);
+    let mut paths = added.flat_map(documents_in);
     let leads_on = |path: RepoPath| {
         [new.path.parent(), ""].iter().any(|folder| {
             matches!(head.tree.resolve(folder, &path), Target::File(file) if file != new.path)
@@ -159,10 +171,13 @@ fn vocabulary<'a>(lines: impl IntoIterator<Item = &'a Line>) -> HashSet<&'a [Str
 /// Whether the new text says the old in other words, or sums it up.
 fn is_reworded(edit: &Edit, kind: Option<Kind>, lost: &[&Line]) -> bool {
     let added = &edit.lines().added;
-    let (old, new) = (vocabulary(lost.iter().copied()), vocabulary(added));
+    // A day's entries share their words anyway, so for a log the lost words must be there still.
+    // A summary also draws on the lines that it keeps in part, which are not lost.
+    let is_log = kind == Some(Kind::Log);
+    let old = if is_log { vocabulary(lost.to_vec()) } else { vocabulary(&edit.lines().removed) };
+    let new = vocabulary(added);
     let shared = old.intersection(&new).count();
-    // A day's entries share their words anyway, so for a log the old words must be there still.
-    let among = if kind == Some(Kind::Log) { old.len() } else { old.len().min(new.len()) };
+    let among = if is_log { old.len() } else { old.len().min(new.len()) };
     (added.len() >= LEAST_SUMMARY_LINES || 2 * added.len() >= lost.len())
         && shared > 0
         && 2 * shared >= among
