@@ -6,6 +6,7 @@
 //! | [`digest`], [`json`], [`time`] | Read and write values in their one form |
 //! | [`slices`], [`fold`], [`near`], [`cycles`] | Cut and compare text, and find near misses and cycles |
 //! | [`printable`], [`secrets`] | Escape and redact what is shown |
+//! | [`memo`] | Keep what was slow to find |
 
 pub mod cycles;
 pub mod dependencies;
@@ -13,6 +14,7 @@ pub mod digest;
 pub mod fold;
 pub mod globs;
 pub mod json;
+pub mod memo;
 pub mod near;
 pub mod path;
 pub mod printable;

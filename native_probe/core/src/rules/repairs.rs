@@ -3,8 +3,9 @@
 use super::subject::Subject;
 use crate::base::fold::fold;
 use crate::base::path::{RepoPath, joined};
+use crate::model::history::likeness::likeness;
 use crate::model::history::meaning;
-use crate::model::history::removal::{Moved, likeness};
+use crate::model::history::removal::Moved;
 use crate::model::workspace::tree::{Listing, Target};
 use crate::report::finding::Finding;
 use crate::syntax::document::Document;

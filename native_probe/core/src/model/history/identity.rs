@@ -3,7 +3,7 @@
 //! Generators and copying make many files that are alike, or even equal. So the more a path
 //! changes, the more the text and the neighbouring files have to prove.
 
-use super::removal::{likeness, lines};
+use super::likeness::{likeness, lines};
 use super::{BlobChange, History, meaning};
 use crate::base::path::RepoPath;
 

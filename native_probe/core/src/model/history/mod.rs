@@ -1,11 +1,13 @@
 //! What Git's history says of a path that is gone, and of the line that cites it.
 //!
 //! The caller supplies an [`Archive`]. It is asked for its commits once, and only when a rule has a
-//! question. [`origin`] finds when a line was written, and [`removal`] where a path went.
+//! question. [`origin`] finds when a line was written, and [`removal`] where a path went,
+//! by the [`likeness`] of texts.
 //! `identity` tells a moved file from a similar one, and [`meaning`] whether a new path or
 //! heading still says what the old one said.
 
 mod identity;
+pub mod likeness;
 pub mod meaning;
 pub mod origin;
 pub mod removal;
@@ -68,6 +70,7 @@ pub struct History {
     /// `None` once it is known to be incomplete.
     log: OnceLock<Option<Log>>,
     documents: Mutex<Cache>,
+    known: likeness::Known,
 }
 
 #[derive(Default)]
@@ -94,7 +97,8 @@ impl fmt::Debug for History {
 
 impl History {
     pub fn new(archive: impl Archive + 'static) -> Self {
-        Self { archive: Box::new(archive), log: OnceLock::new(), documents: Mutex::default() }
+        let (log, documents, known) = Default::default();
+        Self { archive: Box::new(archive), log, documents, known }
     }
 
     /// Whether a question can be answered. The first call reads the history.

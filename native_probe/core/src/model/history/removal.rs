@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashSet;
-
+use super::likeness::Print;
 use super::meaning;
 use super::origin::Origin;
 use super::{BlobChange, Commit, Event, History};
@@ -104,7 +104,9 @@ impl History {
         let mut is_sure = true;
         for _ in 0..MAX_RENAMES {
             let (added, is_only) = self.counterpart(commit, change)?;
-            is_sure = is_sure && is_only && self.is_same_file(commit, change, added);
+            let (key, is_same) =
+                ((commit, change.path.clone()), || self.is_same_file(commit, change, added));
+            is_sure = is_sure && is_only && self.known.same_files.get(key, is_same);
             let later = self
                 .events(added.path.as_str())
                 .filter(|(at, change)| *at < commit && change.new.is_none());
@@ -128,7 +130,13 @@ impl History {
         commit: usize,
         change: &BlobChange,
     ) -> Option<(&BlobChange, bool)> {
-        let is_opposite = |other: &&BlobChange| {
+        let (key, changes) = ((commit, change.path.clone()), &self.commit(commit).changes);
+        let (at, is_only) = self.known.counterparts.get(key, || self.pair(changes, change))?;
+        Some((&changes[at], is_only))
+    }
+
+    fn pair(&self, changes: &[BlobChange], change: &BlobChange) -> Option<(usize, bool)> {
+        let is_opposite = |(_, other): &(usize, &BlobChange)| {
             if change.new.is_none() { other.old.is_none() } else { other.new.is_none() }
         };
         let is_equal = |other: &BlobChange| other.old == change.new && other.new == change.old;
@@ -136,52 +144,46 @@ impl History {
             let parts = other.path.parts().rev().zip(change.path.parts().rev());
             parts.take_while(|(a, b)| a == b).count()
         };
-        let mut rivals: Vec<_> = self.commit(commit).changes.iter().filter(is_opposite).collect();
-        let has_equal = rivals.iter().any(|other| is_equal(other));
-        rivals.retain(|other| {
+        let mut rivals: Vec<_> = changes.iter().enumerate().filter(is_opposite).collect();
+        let has_equal = rivals.iter().any(|(_, other)| is_equal(other));
+        rivals.retain(|(_, other)| {
             if has_equal {
                 is_equal(other)
             } else {
                 shared_tail(other) > 0 || other.path.extension() == change.path.extension()
             }
         });
-        rivals.sort_by_cached_key(|other| {
+        rivals.sort_by_cached_key(|(_, other)| {
             (Reverse(shared_tail(other)), other.path.parent() != change.path.parent())
         });
 
-        let own = rivals.first().and_then(|_| self.text(change))?;
-        let is_blank = own.trim_ascii().is_empty();
-        let scored = rivals.into_iter().take(MAX_RIVALS).filter_map(|other| {
-            let percent = if is_equal(other) { 100 } else { likeness(&own, &self.text(other)?) };
+        let own = rivals.first().and_then(|_| self.print(change))?;
+        let score = |&(at, other): &(usize, &BlobChange)| {
+            let percent = if is_equal(other) { 100 } else { own.likeness(&*self.print(other)?) };
             // Empty files are all alike, so only their names can pair them.
-            let is_pair = percent >= ALIKE && (shared_tail(other) > 0 || !is_blank);
-            is_pair.then_some(((percent == 100, shared_tail(other)), percent, other))
-        });
-        let mut scored: Vec<_> = scored.collect();
+            let is_pair = percent >= ALIKE && (shared_tail(other) > 0 || !own.is_blank);
+            is_pair.then_some(((percent == 100, shared_tail(other)), percent, at))
+        };
+        // Files of other names are read only if no namesake will do.
+        rivals.truncate(MAX_RIVALS);
+        let (namesakes, others) =
+            rivals.split_at(rivals.partition_point(|(_, other)| shared_tail(other) > 0));
+        let groups = [namesakes, others].into_iter();
+        let mut scored = groups
+            .map(|group| Vec::from_iter(group.iter().filter_map(score)))
+            .find(|scored| !scored.is_empty())?;
         scored.sort_by_key(|&(rank, percent, _)| Reverse((rank, percent)));
-        let &(rank, _, best) = scored.first()?;
+        let (rank, _, best) = scored[0];
         let is_alone = scored.get(1).is_none_or(|(next, ..)| *next < rank);
-        Some((best, is_alone && !is_blank))
+        Some((best, is_alone && !own.is_blank))
     }
-}
 
-/// How much of the larger text, in percent, is lines that the other has too.
-pub fn likeness(one: &[u8], other: &[u8]) -> usize {
-    let (are_equal, [one, other]) = (one == other, [one, other].map(lines));
-    let size =
-        |lines: &mut dyn Iterator<Item = &&[u8]>| lines.map(|line| line.len()).sum::<usize>();
-    let larger = size(&mut one.iter()).max(size(&mut other.iter()));
-    let if_blank = if are_equal { 100 } else { 0 };
-    (100 * size(&mut one.intersection(&other))).checked_div(larger).unwrap_or(if_blank)
-}
-
-/// Without comments, since files that share only a licence are not alike.
-pub(super) fn lines(text: &[u8]) -> HashSet<&[u8]> {
-    let is_comment = |line: &[u8]| {
-        [&b"# "[..], b"//", b"/*", b"* ", b"-- "].iter().any(|mark| line.starts_with(mark))
-    };
-    text.split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii)
-        .filter(|line| !line.is_empty() && !is_comment(line))
-        .collect()
+    fn print(&self, change: &BlobChange) -> Option<Arc<Print>> {
+        let blob = change.old.as_ref().or(change.new.as_ref())?;
+        self.known.prints.get_sized(
+            blob.clone(),
+            || Some(Arc::new(Print::of(&self.text(change)?))),
+            |print| print.as_ref().map_or(0, |print| print.bytes()),
+        )
+    }
 }
