@@ -274,6 +274,7 @@ GAPS: dict[str, str] = {
     "forbidden-mention": "mentions of what is not there, in a sentence that forbids it or prefers something else",
     "example-mention": "mentions of what is not there, as an example or as one of several choices",
     "foreign-mention": "mentions of what is not there, in a template, test data or a skill for other projects",
+    "sample-file": "templates and a program's own SKILL.md files, which an agent would not load in full where they lie",
 }
 
 # What to do about each fault or gap of a ledger. BASE stands for the base revision.

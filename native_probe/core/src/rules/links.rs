@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::repairs;
 use super::rule::{Rule, Run};
 use super::subject::Subject;
-use crate::agents::location;
+use crate::agents::location::{self, Kind};
 use crate::base::fold::fold;
 use crate::base::near;
 use crate::base::path::RepoPath;
@@ -122,7 +122,9 @@ impl Checker<'_, '_> {
             Target::Folder(_) => {}
             Target::Outside | Target::Unlisted(_) => self.outcome.leave_out(&gap::FOREIGN_LINK, 1),
             Target::Missing | Target::Loop
-                if self.is_site_address(&to) || self.is_ignored(folder, &to) =>
+                if to.as_str().starts_with("~/")
+                    || self.is_site_address(&to)
+                    || self.is_ignored(folder, &to) =>
             {
                 self.outcome.leave_out(&gap::FOREIGN_LINK, 1);
             }
@@ -280,6 +282,9 @@ impl Checker<'_, '_> {
                 self.report(self.no_anchor(&BROKEN_WIKILINK, note, heading, span()), heading);
             }
         } else if is_name(&link.name) && !self.is_file(&link.name) {
+            if self.shows_the_syntax(link) {
+                return self.outcome.leave_out(&gap::TEMPLATE_LINK, 1);
+            }
             let message = format!("no note is called {}", quote(&link.name));
             let finding =
                 BROKEN_WIKILINK.at(self.document, text.narrow(span(), &link.name), message);
@@ -289,6 +294,20 @@ impl Checker<'_, '_> {
                 &link.name,
             );
         }
+    }
+
+    /// Whether a wikilink in an instruction or a skill is quoted, or stands on a line about wikilinks.
+    fn shows_the_syntax(&self, link: &Wikilink) -> bool {
+        let (Document { path, text, .. }, subject) = (self.document, self.subject);
+        let instructs = subject.scope.kind(path) == Some(Kind::Instruction)
+            || variables::skill_of(&subject.memory.tree, path).is_some();
+        let Some(span) = link.span.filter(|_| instructs) else { return false };
+        let (at, line) = (span.range().start, text.line(link.line));
+        let before =
+            text.at(text.span(text.start_of(link.line).max(at.saturating_sub(SEARCHED))..at));
+        let letters = line.chars().take(SEARCHED).filter(char::is_ascii_alphabetic);
+        before.matches(['"', '“', '”']).count() % 2 == 1
+            || String::from_iter(letters).to_ascii_lowercase().contains("wikilink")
     }
 
     /// Whether a wikilink names an attachment, or a note that is a symlink or could not be read.

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::rule::{Rule, Run};
 use super::subject::Subject;
-use crate::agents::agent::{Agent, When};
+use crate::agents::agent::{Agent, Limit, Size, When};
 use crate::agents::described;
 use crate::agents::location::{self, NOTES, SKILL};
 use crate::base::fold::fold;
@@ -20,8 +20,9 @@ use crate::model::loading::misnamed;
 use crate::model::workspace::memory::Memory;
 use crate::model::workspace::tree::Listing;
 use crate::report::finding::{Code, Finding, Outcome};
+use crate::report::gap;
 use crate::syntax::destination;
-use crate::syntax::kind::is_markdown;
+use crate::syntax::kind::{is_code, is_markdown};
 
 pub static RULE: Rule = Rule {
     id: "INV-11",
@@ -59,7 +60,7 @@ const MAX_IMPORTED: usize = 4 << 20;
 
 fn run(subject: &Subject) -> Outcome {
     let mut outcome = not_loaded(subject);
-    outcome.extend(over_limits(subject));
+    outcome = outcome.merge(over_limits(subject));
     outcome.extend(subject.scope.files.roots.iter().filter_map(|root| swollen(subject, root)));
     let is_own_index = |path: &RepoPath| subject.memory.is_own_notes && path.as_str() == NOTES;
     let is_index = |path: &&RepoPath| location::is_index(path) || is_own_index(path);
@@ -83,7 +84,13 @@ pub(super) fn not_loaded(subject: &Subject) -> Outcome {
         let message = format!("{} loads this only as {}", found.agent.title, quote(&found.name));
         MISNAMED_FILE.in_file(found.path, message)
     });
-    let hooks = misnamed::hook_files(memory, &scope.files).map(|(path, agent)| {
+    // A plugin's manifest may name any file for its hooks.
+    let is_named = |path: &RepoPath| {
+        let manifest = memory.text(&RepoPath::within(path.parent(), "plugin.json"));
+        manifest.is_some_and(|it| it.text.as_str().contains(&format!("/{}\"", path.name())))
+    };
+    let hooks = misnamed::hook_files(memory, &scope.files).filter(|(path, _)| !is_named(path));
+    let hooks = hooks.map(|(path, agent)| {
         let (title, right) = (agent.title, quote(agent.settings[0].files[0]));
         MISNAMED_FILE
             .in_file(path, format!("{title} runs no hooks from this file; put them in {right}"))
@@ -92,13 +99,31 @@ pub(super) fn not_loaded(subject: &Subject) -> Outcome {
     for (name, file) in scope.files.opened.iter().filter(|(name, _)| name.name() == SKILL) {
         names.entry(file).or_default().push(name);
     }
-    let headless =
-        names.into_iter().filter_map(|(file, names)| missing_header(memory, file, &names));
-    misnamed
-        .chain(hooks)
-        .chain(headless)
-        .filter(|finding| is_reported(&finding.place.path))
-        .collect()
+    let headless = names.into_iter().filter_map(|(file, names)| {
+        let is_data = names == [file] && is_read_by_a_program(memory, file);
+        Some((missing_header(memory, file, &names)?, is_data))
+    });
+    let mut outcome = Outcome::default();
+    for (finding, is_data) in misnamed.chain(hooks).map(|it| (it, false)).chain(headless) {
+        match (is_reported(&finding.place.path), is_data) {
+            (true, false) => outcome.report(finding),
+            (true, true) => outcome.leave_out(&gap::SAMPLE_FILE, 1),
+            (false, _) => {}
+        }
+    }
+    outcome
+}
+
+/// Whether a SKILL.md with no header at all lies among a program's source, where no agent looks.
+fn is_read_by_a_program(memory: &Memory, file: &RepoPath) -> bool {
+    let holds_code = |folder: &str| {
+        memory.tree.names_in(folder).into_iter().any(|name| is_code(&RepoPath::from_escaped(name)))
+    };
+    let mut above = file.ancestors().skip(1).filter(|folder| !folder.is_empty());
+    memory.document(file).is_some_and(|document| document.header.blocks.is_empty())
+        && location::owner_of(file).is_none()
+        && !file.is_within("skills")
+        && (file.is_under(&["src"]) || above.any(holds_code))
 }
 
 fn missing_header(memory: &Memory, file: &RepoPath, names: &[&RepoPath]) -> Option<Finding> {
@@ -119,7 +144,7 @@ fn missing_header(memory: &Memory, file: &RepoPath, names: &[&RepoPath]) -> Opti
     })
 }
 
-fn over_limits(subject: &Subject) -> Vec<Finding> {
+fn over_limits(subject: &Subject) -> Outcome {
     let (memory, scope) = (subject.memory, subject.scope);
     let starts = scope.files.projects.iter().map(|folder| RepoPath::from_escaped(folder));
     let cut = starts.flat_map(|start| {
@@ -127,13 +152,17 @@ fn over_limits(subject: &Subject) -> Vec<Finding> {
     });
     let mut seen = HashSet::default();
     let cut = cut.filter(|load| scope.covers(&load.path) || scope.covers(load.file()));
-    let cut = cut
-        .filter(|load| seen.insert((load.file().clone(), load.path.name().to_owned())))
-        .filter_map(|load| {
-            let finding =
-                OVER_LOAD_LIMIT.on_line(load.file(), load.cut_at_line, load.limit?.message);
-            Some(finding.about([load.path.name()]))
-        });
+    let cut = cut.filter(|load| seen.insert((load.file().clone(), load.path.name().to_owned())));
+    // Nobody starts an agent in a template, so one has to fit a shared limit only by itself.
+    let (samples, cut): (Vec<_>, Vec<_>) = cut.partition(|load| {
+        let fits = |limit: &Limit| matches!(limit.size, Size::Shared(most) if load.bytes <= most);
+        load.limit.is_some_and(fits)
+            && (location::is_template(&load.path) || scope.is_sample(&load.path))
+    });
+    let cut = cut.into_iter().filter_map(|load| {
+        let finding = OVER_LOAD_LIMIT.on_line(load.file(), load.cut_at_line, load.limit?.message);
+        Some(finding.about([load.path.name()]))
+    });
     let skills = scope.kinds.keys().filter(|path| path.is_named(&[SKILL]) && scope.covers(path));
     let described_at_length = skills.filter_map(|path| {
         let document = memory.opened(path).filter(|document| document.header.invalid.is_empty())?;
@@ -145,7 +174,9 @@ fn over_limits(subject: &Subject) -> Vec<Finding> {
         );
         Some(OVER_LOAD_LIMIT.on_line(&document.path, field.line, message).about([path.name()]))
     });
-    cut.chain(described_at_length).collect()
+    let mut outcome: Outcome = cut.chain(described_at_length).collect();
+    outcome.leave_out(&gap::SAMPLE_FILE, samples.len());
+    outcome
 }
 
 fn swollen(subject: &Subject, root: &RepoPath) -> Option<Finding> {

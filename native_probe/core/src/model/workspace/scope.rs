@@ -11,11 +11,16 @@ use super::vault::Vaults;
 use crate::agents::location::{self, Kind};
 use crate::base::globs::Globs;
 use crate::base::path::RepoPath;
+use crate::base::slices::is_in;
 use crate::model::loading::agent_files::{AgentFiles, Role};
 use crate::syntax::kind::is_markdown;
 
 /// The folders that mark a workspace as a vault of notes.
 const VAULT_FOLDERS: [&str; 2] = [".obsidian", "logseq"];
+
+/// The folders that hold nothing but the input of tests. `tests` itself may have real instructions.
+const TEST_DATA: &str =
+    "__fixtures__ fixtures test-data test-fixtures test_data test_fixtures testdata";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +54,8 @@ pub struct Scope<'a> {
     pub(crate) files: AgentFiles,
     pub(crate) kinds: BTreeMap<RepoPath, Kind>,
     searched: BTreeSet<RepoPath>,
+    /// The folders of test data into which an import or a symlink leads an agent from outside.
+    entered: BTreeSet<String>,
     pub(crate) vaults: Vaults,
 }
 
@@ -69,7 +76,19 @@ impl<'a> Scope<'a> {
                     || VAULT_FOLDERS.iter().any(|folder| memory.tree.has_folder(folder))
             }
         };
-        Self { selection, everything, files, kinds, searched, vaults: Vaults::find(&memory.tree) }
+        let entered = files.edges.iter().filter_map(|edge| {
+            test_data(&edge.to).filter(|folder| !edge.from.is_within(folder)).map(String::from)
+        });
+        let entered = entered.collect();
+        Self {
+            selection,
+            everything,
+            files,
+            kinds,
+            searched,
+            entered,
+            vaults: Vaults::find(&memory.tree),
+        }
     }
 
     /// Adds what `other` covers. `here` gives the path that one of its files has on this side.
@@ -108,13 +127,18 @@ impl<'a> Scope<'a> {
         self.searched().filter(|path| self.files.searched.get(*path) >= Some(&Role::Rule))
     }
 
-    /// Whether a document is a template or a test's input, which no agent loads where it lies.
+    /// Whether a document is a template or a test's input. What it cites need not be here, but it
+    /// is searched and its powers are compared as any other file's are.
     pub fn is_sample(&self, path: &RepoPath) -> bool {
-        match self.kind(path) {
+        let is_by_kind = match self.kind(path) {
             Some(Kind::Instruction) => location::is_in_starter(path),
             Some(_) => location::is_template(path),
             None => location::is_template(path) || location::is_fixture(path),
-        }
+        };
+        // A file that is memory only because a setting names it is loaded from there.
+        let is_data =
+            |folder| !self.entered.contains(folder) && self.kind(path) == location::kind(path);
+        is_by_kind || test_data(path).is_some_and(is_data)
     }
 
     pub fn excludes(&self, path: &RepoPath) -> bool {
@@ -161,6 +185,16 @@ impl<'a> Scope<'a> {
             (true, false) => "agent memory",
         }
     }
+}
+
+/// The folder of one test's input that a file lies in, such as `tests/fixtures/shop`. A file right in
+/// `fixtures` tells an agent about the fixtures, and a skill may be called `fixtures`.
+fn test_data(path: &RepoPath) -> Option<&str> {
+    let plain = path.folders().take_while(|folder| !folder.starts_with('.') && *folder != "skills");
+    let depth = Vec::from_iter(plain).iter().position(|folder| is_in(TEST_DATA, folder))?;
+    let (end, _) = path.as_str().match_indices('/').nth(depth + 1)?;
+    let is_own = path.folders().nth(depth + 1).is_some_and(|folder| folder.starts_with('.'));
+    (!is_own).then(|| &path.as_str()[..end])
 }
 
 #[cfg(test)]
