@@ -12,7 +12,6 @@ use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 use crate::syntax::citation::{self, Citation, Cited, Runs};
 use crate::syntax::document::Document;
-use crate::syntax::kind::has_known_ending;
 use crate::syntax::manifest::Tool;
 
 pub static RULE: Rule = Rule {
@@ -67,7 +66,7 @@ fn missing(
         && name.contains(|c: char| c.is_ascii_lowercase())
         && !BLANKS.split(' ').any(|blank| blank == name);
     // With a dot, it is a file for make to build or for bun to run, unless only a script can be meant.
-    let is_file = name.contains('.') && (tool != Tool::Npm || has_known_ending(name));
+    let is_file = name.contains('.') && (tool != Tool::Npm || citation::is_file_name(name));
     // Make builds a file by rules of its own, and npm starts a server.js unasked.
     let is_implicit = || match tool {
         Tool::Make => ["", ".c", ".cc", ".cpp", ".sh"].iter().any(|end| {

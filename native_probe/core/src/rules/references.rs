@@ -1,6 +1,7 @@
 //! CHG-4: what a change removed is no longer cited, be it this change or one in the history.
 
 use std::cell::LazyCell;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
@@ -8,21 +9,26 @@ use super::comparison::Comparison;
 use super::repairs;
 use super::rule::{Rule, Run};
 use super::subject::Subject;
+use crate::agents::location;
 use crate::base::near;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
-use crate::model::citations::cited::{Reading, readings};
+use crate::model::citations::cited::{self, Reading, readings};
 use crate::model::citations::commands::Commands;
+use crate::model::citations::ends::{self, Ends};
 use crate::model::citations::passing::Passing;
+use crate::model::citations::tense::Exemption;
+use crate::model::citations::variables;
 use crate::model::history::History;
 use crate::model::history::removal::Removal;
 use crate::model::powers::power::{Kind, Power};
 use crate::model::workspace::tree::{Listing, Target};
 use crate::report::finding::{Code, Finding, Outcome};
-use crate::report::gap;
-use crate::syntax::citation::{self, Citation, Cited, Command, Form, Runs};
+use crate::report::gap::{self, Gap};
+use crate::syntax::citation::{
+    self, Citation, Cited, Command, Form, Runs, is_file_name, with_slashes,
+};
 use crate::syntax::document::Document;
-use crate::syntax::kind::has_known_ending;
 use crate::syntax::manifest::Manifest;
 
 pub static RULE: Rule = Rule {
@@ -86,6 +92,11 @@ fn in_documents(head: &Subject, change: Option<&Comparison>) -> Outcome {
     if removing.is_none() && history.is_none() {
         return Outcome::default();
     }
+    let removed_now = LazyLock::new(|| {
+        Ends::new(removing.into_iter().flat_map(|change| change.base.memory.tree.beyond(tree)))
+    });
+    let removed_before =
+        LazyLock::new(|| Ends::new(history.into_iter().flat_map(History::all_removed)));
     head.each_document(|document, outcome| {
         let path = &document.path;
         let exists = |name: &str| {
@@ -101,6 +112,17 @@ fn in_documents(head: &Subject, change: Option<&Comparison>) -> Outcome {
         let former_paths = LazyCell::new(|| {
             history.map(|history| Vec::from_iter(history.former_paths(path))).unwrap_or_default()
         });
+        let judge = |citation: &Citation| -> Judgement {
+            let missing = Missing::new(head, document, citation)?;
+            let now = removing.and_then(|it| missing.by_this_change(it, &removed_now, &passing));
+            now.unwrap_or_else(|| {
+                let history = history.filter(|_| missing.is_worth_asking())?;
+                if !history.is_whole() {
+                    return passing.today(citation).is_none().then_some(Err(&gap::NO_HISTORY));
+                }
+                missing.by_a_commit(history, &removed_before, &passing, &former_paths)
+            })
+        };
         // One finding for a tree's folder stands for all that is drawn below it.
         let mut gone_folder: Option<RepoPath> = None;
         for citation in &citation::all(document, &exists) {
@@ -121,34 +143,22 @@ fn in_documents(head: &Subject, change: Option<&Comparison>) -> Outcome {
             {
                 continue;
             }
-            let Some(missing) = Missing::new(head, document, citation) else { continue };
-            let finding = match (removing.and_then(|change| missing.in_base(change)), history) {
-                (Some(reading), _) => missing.by_this_change(reading).filter(|_| {
-                    let exemption = passing.at_the_change(citation);
-                    exemption.inspect(|&it| outcome.leave_out(gap::of(it), 1)).is_none()
-                }),
-                (None, Some(history)) if missing.is_worth_asking() => match passing.today(citation)
-                {
-                    Some(exemption) => {
-                        outcome.leave_out(gap::of(exemption), missing.was_removed(history).into());
-                        None
+            match judge(citation).or_else(|| judge(&citation.before_placeholder()?)) {
+                Some(Ok(finding)) => {
+                    if is_entry {
+                        gone_folder = Some(RepoPath::from(citation.whole().trim_end_matches('/')));
                     }
-                    None => {
-                        outcome.leave_out(&gap::NO_HISTORY, usize::from(!history.is_whole()));
-                        missing
-                            .by_a_commit(history, &former_paths)
-                            .map(Finding::older_than_the_base)
-                    }
-                },
-                _ => None,
-            };
-            if is_entry && finding.is_some() {
-                gone_folder = Some(RepoPath::from(missing.whole().trim_end_matches('/')));
+                    outcome.report(finding);
+                }
+                Some(Err(gap)) => outcome.leave_out(gap, 1),
+                None => {}
             }
-            outcome.extend(finding);
         }
     })
 }
+
+/// A finding, the reason why one is passed over, or nothing if the citation is right.
+type Judgement = Option<Result<Finding, &'static Gap>>;
 
 /// A cited path or glob that leads nowhere, however it is read.
 struct Missing<'a, 's> {
@@ -165,7 +175,7 @@ impl<'a, 's> Missing<'a, 's> {
         citation: &'a Citation,
     ) -> Option<Self> {
         let (tree, name) = (&subject.memory.tree, citation.name);
-        let is_word = !name.contains(['/', '.']) && !name.starts_with(char::is_uppercase);
+        let is_word = !name.contains(['/', '.', '\\']) && !name.starts_with(char::is_uppercase);
         if is_word && !matches!(citation.cited, Cited::Glob | Cited::Path(Form::Tree)) {
             return None;
         }
@@ -175,121 +185,164 @@ impl<'a, 's> Missing<'a, 's> {
         is_missing.then_some(Self { subject, document, citation, readings })
     }
 
-    /// As it is cited, with its parents if it is an entry of a tree.
-    fn whole(&self) -> String {
-        match self.citation {
-            Citation { cited: Cited::Path(Form::Tree), within, name, .. } if !within.is_empty() => {
-                format!("{within}/{name}")
-            }
-            Citation { name, .. } => (*name).into(),
-        }
-    }
-
     /// Whether it is right all the same. Git ignores a file that is now generated. A bare name is
-    /// right wherever its file went, and a script may run in any folder.
+    /// right wherever its file went, a script may run in any folder, and what was read from some
+    /// folder above the document is no more than the end of a path.
     fn is_excused(&self, reading: &Reading, is_old: bool) -> bool {
-        let Citation { cited, name, .. } = *self.citation;
+        let Subject { memory, files, .. } = self.subject;
+        let (cited, name) = (self.citation.cited, with_slashes(self.citation.name));
+        let from = &self.document.path;
+        let is_rooted = ["", from.parent(), location::project_of(from).unwrap_or_default()]
+            .contains(&&*reading.folder)
+            || variables::skill_of(&memory.tree, from) == Some(&reading.folder)
+            || !self.citation.within.is_empty();
         let is_loose = match cited {
             Cited::Path(Form::Tree) | Cited::Glob => false,
-            form => !name.contains('/') || (is_old && form == Cited::Path(Form::Fence)),
+            Cited::Path(Form::Fence) if is_old => true,
+            _ => !name.contains('/') || (is_old && !is_rooted),
         };
+        self.is_ignored(reading)
+            || (is_loose && files.has_tail(&name))
+            || ends::is_below_a_placeholder(&memory.tree, self.document, self.citation)
+    }
+
+    fn is_ignored(&self, reading: &Reading) -> bool {
         let inside = RepoPath::within(reading.path.as_str(), "any");
         [&reading.path, &inside].into_iter().any(|path| self.subject.memory.ignores(path))
-            || (is_loose && self.subject.files.has_tail(name))
     }
 
-    fn in_base(&self, change: &Comparison) -> Option<&Reading<'a>> {
-        let tree = &change.base.memory.tree;
-        let may_be_folder = self.citation.name.contains('/')
+    /// The removed paths of which it is the end, unless it is also the end of one that is there.
+    fn ends(&self, removed: &Ends) -> Vec<Reading<'a>> {
+        let Subject { memory, files, .. } = self.subject;
+        if !Ends::may_hold(self.citation) {
+            return Vec::new();
+        }
+        let ends = removed.readings(&memory.tree, &self.document.path, self.citation);
+        let is_right = ends.is_empty()
+            || files.has_tail(&with_slashes(&self.citation.whole()))
+            || self.readings.iter().chain(&ends).any(|reading| self.is_ignored(reading));
+        if is_right { Vec::new() } else { ends }
+    }
+
+    /// `None` if the base did not have it either.
+    fn by_this_change(
+        &self,
+        change: &Comparison,
+        removed: &Ends,
+        passing: &Passing,
+    ) -> Option<Judgement> {
+        let (memory, name, base) =
+            (self.subject.memory, self.citation.name, &change.base.memory.tree);
+        let may_be_folder = name.contains(['/', '\\'])
             || !matches!(self.citation.cited, Cited::Path(Form::Span | Form::Fence));
-        self.readings.iter().find(|reading| match tree.follow("", &reading.path) {
+        let was_there = |reading: &&Reading| match base.follow("", &reading.path) {
             Target::File(_) => true,
-            Target::Folder(_) => may_be_folder && reading.exists(tree),
+            Target::Folder(_) => may_be_folder && reading.exists(base),
             _ => false,
-        })
-    }
-
-    fn by_this_change(&self, reading: &Reading) -> Option<Finding> {
-        let (memory, name) = (self.subject.memory, self.citation.name);
-        let finding = self.finding(format!("this change removes {}", self.what()));
+        };
+        let (exact, ends) = (self.readings.iter().find(was_there), self.ends(removed));
+        let reading = exact.or_else(|| ends.iter().find(was_there))?;
+        if self.is_excused(reading, false) {
+            return Some(None);
+        }
+        let is_example = || passing.loosely(self.citation).filter(|&it| it == Exemption::Example);
+        let is_loose = exact.is_none() || self.is_bare_word();
+        let exemption =
+            passing.at_the_change(self.citation).or_else(|| is_example().filter(|_| is_loose));
+        if let Some(exemption) = exemption {
+            return Some(Some(Err(gap::of(exemption))));
+        }
+        let finding = self.finding(format!("this change removes {}", self.what(reading)));
         let removal = memory.history.as_ref().and_then(|history| {
             history.removal_of(&memory.tree, &reading.path, |file| reading.means(file), None)
         });
-        (!self.is_excused(reading, false)).then(|| {
-            match removal.filter(|removal| removal.moved.is_some()) {
-                Some(removal) => self.with_move(finding, reading, &removal),
-                None if matches!(self.citation.cited, Cited::Glob | Cited::Path(Form::Tree)) => {
-                    finding
-                }
-                None => repairs::guessed(self.subject, finding, &self.document.text, "", "", name),
+        let is_plain = !matches!(self.citation.cited, Cited::Glob | Cited::Path(Form::Tree));
+        Some(Some(Ok(match removal.filter(|removal| removal.moved.is_some()) {
+            Some(removal) => self.with_move(finding, reading, &removal),
+            None if is_plain && exact.is_some() => {
+                repairs::guessed(self.subject, finding, &self.document.text, "", "", name)
             }
-        })
+            None => finding,
+        })))
+    }
+
+    /// Whether it is a file's name in prose, with nothing to mark it as a path.
+    fn is_bare_word(&self) -> bool {
+        self.citation.cited == Cited::Path(Form::Prose) && cited::is_general(self.citation)
     }
 
     /// Reading the history takes time, and most words with a dot are no paths.
     fn is_worth_asking(&self) -> bool {
         let Citation { cited, name, .. } = *self.citation;
-        name.contains('/')
-            || has_known_ending(name)
+        with_slashes(name).contains('/')
+            || is_file_name(name)
             || matches!(cited, Cited::Glob | Cited::Path(Form::Tree))
     }
 
-    /// Enough to count it. To prove it would take a search for when its line was written.
-    fn was_removed(&self, history: &History) -> bool {
-        self.readings.iter().any(|reading| {
-            history.removed(&reading.path).any(|file| reading.means(file))
-                && !self.is_excused(reading, true)
-        })
-    }
-
-    fn by_a_commit(&self, history: &History, former_paths: &[&RepoPath]) -> Option<Finding> {
-        let tree = &self.subject.memory.tree;
-        // The folder around the document may have moved since.
-        let former = former_paths.iter().flat_map(|path| readings(tree, path, self.citation));
+    fn by_a_commit(
+        &self,
+        history: &History,
+        removed: &Ends,
+        passing: &Passing,
+        former_paths: &[&RepoPath],
+    ) -> Judgement {
+        let (tree, path) = (&self.subject.memory.tree, &self.document.path);
+        // The folder around the document may have moved since. In a skill that is handed out, a
+        // name with no folder is a general one, wherever the skill lay before.
+        let is_general = cited::is_general(self.citation)
+            && cited::limit(tree, path, self.citation).is_some_and(variables::is_handed_out);
+        let former = former_paths.iter().filter(|_| !is_general);
+        let former = former.flat_map(|path| readings(tree, path, self.citation));
         let former: Vec<_> = former.filter(|reading| !reading.exists(tree)).collect();
+        let ends = self.ends(removed);
+        let exact = self.readings.iter().chain(&former).map(|it| (it, self.is_bare_word()));
+        let all = exact.chain(ends.iter().map(|reading| (reading, true)));
+        let candidates: Vec<_> =
+            all.filter(|(reading, _)| removed_files(history, reading).next().is_some()).collect();
+        let exemption = |is_loose| match is_loose {
+            true => passing.loosely(self.citation),
+            false => passing.today(self.citation),
+        };
+        // To find when a line was written is the slow part, so what is passed over goes without.
+        let &(likeliest, is_loose) = candidates.first()?;
+        if let Some(exemption) = exemption(is_loose) {
+            return (!self.is_excused(likeliest, true)).then(|| Err(gap::of(exemption)));
+        }
         let Citation { name, line, .. } = *self.citation;
-        let origin = LazyCell::new(|| {
-            history.origin(&self.document.path, self.document.text.line(line), name)
-        });
-        let reading = self.readings.iter().chain(&former).find(|reading| {
-            let mut files =
-                history.removed(&reading.path).filter(|file| reading.means(file)).take(MAX_PROOFS);
-            files.any(|file| origin.as_ref().is_some_and(|origin| origin.had(reading.proof(file))))
+        let origin = history.origin(path, self.document.text.line(line), name)?;
+        let (reading, is_loose) = candidates.into_iter().find(|&(reading, is_loose)| {
+            let mut proofs =
+                removed_files(history, reading).take(MAX_PROOFS).map(|it| reading.proof(it));
+            proofs.any(|path| origin.had(path) || (!is_loose && origin.had_before(path)))
         })?;
         if self.is_excused(reading, true) {
             return None;
+        } else if let Some(exemption) = exemption(is_loose) {
+            return Some(Err(gap::of(exemption)));
         }
-        let removal = history.removal_of(
-            &self.subject.memory.tree,
-            &reading.path,
-            |file| reading.means(file),
-            origin.as_ref(),
-        )?;
-        let verb = if removal.moved.as_ref().is_some_and(|moved| moved.is_sure) {
-            "moved"
-        } else {
-            "removed"
-        };
-        Some(self.with_move(
-            self.finding(format!("{} {verb} {}", removal.commit, self.what())),
-            reading,
-            &removal,
-        ))
+        let removal =
+            history.removal_of(tree, &reading.path, |it| reading.means(it), Some(&origin))?;
+        let is_moved = removal.moved.as_ref().is_some_and(|moved| moved.is_sure);
+        let verb = if is_moved { "moved" } else { "removed" };
+        let finding = self.finding(format!("{} {verb} {}", removal.commit, self.what(reading)));
+        Some(Ok(self.with_move(finding, reading, &removal).older_than_the_base()))
     }
 
-    fn what(&self) -> String {
-        let what = if self.citation.cited == Cited::Glob {
-            "the last file that matches"
-        } else {
-            "the path"
-        };
-        format!("{what} {}", quote(&self.whole()))
+    /// A path that is cited by its end is named in full.
+    fn what(&self, reading: &Reading) -> String {
+        match self.citation.cited {
+            Cited::Glob => format!("the last file that matches {}", quote(&self.citation.whole())),
+            Cited::Path(Form::Span | Form::Fence | Form::Prose) if reading.is_end => {
+                format!("the path {}", quote(reading.path.as_str()))
+            }
+            _ => format!("the path {}", quote(&self.citation.whole())),
+        }
     }
 
     fn finding(&self, message: String) -> Finding {
         let span = self.document.text.span_of(self.citation.name);
         let what = if self.citation.cited == Cited::Glob { "glob" } else { "path" };
-        STALE_REFERENCE.at(self.document, span, message).about([what, &self.whole()])
+        STALE_REFERENCE.at(self.document, span, message).about([what, &self.citation.whole()])
     }
 
     fn with_move(&self, finding: Finding, reading: &Reading, removal: &Removal) -> Finding {
@@ -308,6 +361,13 @@ impl<'a, 's> Missing<'a, 's> {
         let is_named = text.line(self.citation.line).replace(self.citation.name, "").contains(&new);
         finding.replacing(text.span_of(reading.written), &new, is_sure && is_read_so && !is_named)
     }
+}
+
+fn removed_files<'a>(
+    history: &'a History,
+    reading: &'a Reading,
+) -> impl Iterator<Item = &'a RepoPath> {
+    history.removed(&reading.path).filter(|file| reading.means(file))
 }
 
 fn removed_command(

@@ -5,7 +5,7 @@ use crate::base::globs::{Case, Globs};
 use crate::base::path::{RepoPath, joined};
 use crate::model::history::removal::Moved;
 use crate::model::workspace::tree::{Listing, Target, Tree};
-use crate::syntax::citation::{Citation, Cited, Form};
+use crate::syntax::citation::{Citation, Cited, Form, with_slashes};
 
 /// One way to read a citation.
 pub struct Reading<'a> {
@@ -14,6 +14,8 @@ pub struct Reading<'a> {
     /// The part of the citation that names `path`: not its variable, and not a glob's wildcards.
     pub written: &'a str,
     pub path: RepoPath,
+    /// Whether the citation is only the end of `path`, and no folder was known to read it from.
+    pub is_end: bool,
     /// For a glob: which of the files at or below `path` it means.
     glob: Option<Globs>,
 }
@@ -23,15 +25,12 @@ pub fn readings<'a>(tree: &Tree, from: &RepoPath, citation: &Citation<'a>) -> Ve
     let Citation { cited, name, within, .. } = citation;
     if let Some((folder, rest)) = variables::expand(tree, from, name) {
         return Vec::from_iter(Reading::new(folder, rest));
-    } else if name.starts_with(['/', '~']) || within.starts_with(['/', '~', '$']) {
+    } else if name.starts_with(['/', '\\', '~']) || within.starts_with(['/', '~', '$']) {
         return Vec::new();
     } else if *cited == Cited::Glob {
         return from.ancestors().filter_map(|folder| Reading::of_glob(folder, name)).collect();
     }
-    // A skill that is handed out runs in other projects, and any skill may name files in general.
-    let is_general = !name.trim_end_matches('/').contains('/') && within.is_empty();
-    let limit = variables::skill_of(tree, from)
-        .filter(|skill| is_general || variables::is_handed_out(skill));
+    let limit = limit(tree, from, citation);
     let mut folders: Vec<_> =
         from.ancestors().filter_map(|folder| joined(folder, within)).collect();
     if !within.is_empty() && *cited != Cited::Path(Form::Tree) {
@@ -46,10 +45,31 @@ pub fn readings<'a>(tree: &Tree, from: &RepoPath, citation: &Citation<'a>) -> Ve
     }
 }
 
+/// The only folder whose files a citation answers for. A skill that is handed out runs in other
+/// projects, and any skill may name files in general.
+pub fn limit<'a>(tree: &Tree, from: &'a RepoPath, citation: &Citation) -> Option<&'a str> {
+    variables::skill_of(tree, from)
+        .filter(|it| is_general(citation) || variables::is_handed_out(it))
+}
+
+/// Whether it is one name, with no folder before it.
+pub fn is_general(citation: &Citation) -> bool {
+    !with_slashes(citation.name).trim_end_matches('/').contains('/') && citation.within.is_empty()
+}
+
 impl<'a> Reading<'a> {
+    /// The reading by which a citation is the end of `path`.
+    pub fn ending(path: &str, written: &'a str) -> Option<Self> {
+        let folder = path.strip_suffix(with_slashes(written).trim_end_matches('/'))?;
+        Some(Self { is_end: true, ..Self::new(folder.strip_suffix('/')?, written)? })
+    }
+
     fn new(folder: &str, written: &'a str) -> Option<Self> {
-        let path = RepoPath::from_escaped(&joined(folder, RepoPath::from(written).as_str())?);
-        Some(Self { folder: folder.into(), written, path, glob: None })
+        let path = RepoPath::from_escaped(&joined(
+            folder,
+            RepoPath::from(&*with_slashes(written)).as_str(),
+        )?);
+        Some(Self { folder: folder.into(), written, path, glob: None, is_end: false })
     }
 
     fn of_glob(folder: &str, glob: &'a str) -> Option<Self> {
@@ -92,16 +112,18 @@ impl<'a> Reading<'a> {
     /// What to write for the place that it moved to, and whether that surely means the same.
     pub fn respelt(&self, moved: &Moved, cited: Cited) -> Option<(String, bool)> {
         let is_inside = moved.to.is_within(&self.folder);
-        let is_relative = is_inside || self.written.starts_with("../");
+        let written = with_slashes(self.written);
+        let is_relative = is_inside || written.starts_with("../");
         let new = moved.to.seen_from(if is_relative { &self.folder } else { "" });
-        let dot = if self.written.starts_with("./") && is_inside { "./" } else { "" };
-        let slash = if self.written.ends_with('/') { "/" } else { "" };
+        let dot = if written.starts_with("./") && is_inside { "./" } else { "" };
+        let slash = if written.ends_with('/') { "/" } else { "" };
         // These would end the path, or be taken for wildcards.
         let is_literal = !new.contains(['#', ':'])
             && (cited != Cited::Glob || !new.contains(['?', '[', '{', ',', '!']));
         // An entry of a tree can change its name, but not its parent.
         let fits = cited != Cited::Path(Form::Tree) || moved.to.parent() == self.path.parent();
-        (fits && is_literal && !self.written.is_empty())
-            .then(|| ([dot, &new, slash].concat(), moved.is_sure && is_relative))
+        let separator = if written == self.written { "/" } else { "\\" };
+        let new = [dot, &new, slash].concat().replace('/', separator);
+        (fits && is_literal && !written.is_empty()).then_some((new, moved.is_sure && is_relative))
     }
 }

@@ -3,12 +3,13 @@
 //! | Modules | Job |
 //! | --- | --- |
 //! | [`links`], [`files`], [`notes`] | Where a link or a name leads |
-//! | [`cited`], `commands`, [`variables`] | What a cited path or command means |
+//! | [`cited`], [`ends`], `commands`, [`variables`] | What a cited path or command means |
 //! | [`tense`], `sentence`, `phrases` | Whether a document or a sentence speaks of today |
 //! | [`passing`] | Which citations of what is gone are passed over |
 
 pub mod cited;
 pub(crate) mod commands;
+pub mod ends;
 pub mod files;
 pub mod links;
 pub mod notes;

@@ -18,7 +18,9 @@ use crate::syntax::record::{self, Standing, Status};
 /// Why nothing in a document is a claim about this workspace as it is.
 pub fn of_document(document: &Document, memory: &Memory, scope: &Scope) -> Option<Exemption> {
     let (path, kind) = (&document.path, scope.kind(&document.path));
-    if is_record(document, kind) {
+    let is_put_away =
+        location::is_main_file(path) && is_in_folder(path, &LISTS.documents.closed_shelves);
+    if is_record(document, kind) || is_put_away {
         Some(Exemption::Record)
     } else if is_plan(document, kind) {
         Some(Exemption::Planned)
@@ -179,6 +181,7 @@ mod tests {
                 "`a.sh` replaces `x.sh`.",
                 "It used to live in `x.sh`.",
                 "The old `x.sh` was slow.",
+                "`x.sh` was 900 lines; it is now three files.",
                 "These were removed:\n\n- `a.sh`\n- `x.sh`",
                 "- **Removed**\n  - Seeds\n    - `x.sh`",
                 "## Removed scripts\n\n### Seeds\n\n`x.sh`",
@@ -206,6 +209,7 @@ mod tests {
             Some(Optional),
             &["Run `x.sh` if there\nis one.", "If `x.sh` exists, run it.", "There is no `x.sh`."],
         );
+        judge(Some(Optional), &["Do not recreate `x.sh`.", "It is `x.sh` in the tools repo."]);
         judge(
             Some(Forbidden),
             &[
@@ -221,6 +225,7 @@ mod tests {
                 "Name it well, e.g.\n`x.sh`.",
                 "Scripts such as `a.sh` and `x.sh`",
                 "Run `x.sh` or `a.sh`.",
+                "Follow the naming scheme (`x.sh`).",
                 "For example:\n\n```sh\n./x.sh\n```",
             ],
         );

@@ -27,6 +27,13 @@ impl Origin<'_> {
         let commit = &self.history.commit(self.commit).id;
         !commit.is_empty() && self.history.archive.has(commit, path)
     }
+
+    /// Whether `path` was there just before. A squashed branch may have written the line while it
+    /// was true, and moved the path afterwards.
+    pub fn had_before(&self, path: &RepoPath) -> bool {
+        let commit = self.history.commit(self.commit);
+        !commit.id.is_empty() && self.history.archive.has(&commit.parent, path)
+    }
 }
 
 impl History {

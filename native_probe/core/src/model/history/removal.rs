@@ -36,6 +36,11 @@ impl History {
         self.removals(path.as_str()).map(|(_, change)| &change.path)
     }
 
+    /// Every file that a commit has removed, once for each time.
+    pub fn all_removed(&self) -> impl Iterator<Item = &RepoPath> {
+        self.removals("").map(|(_, change)| &change.path)
+    }
+
     /// Whether `other` was already there when `path` was removed.
     pub fn had_both(&self, path: &RepoPath, other: &RepoPath) -> bool {
         let mut removals = self.removals(path.as_str()).take(MAX_FILES);

@@ -9,7 +9,7 @@ mod script;
 
 use std::ops::Range;
 
-pub use self::cited::{Citation, Cited, Command, Form, Runs};
+pub use self::cited::{Citation, Cited, Command, Form, Runs, is_file_name, with_slashes};
 use super::document::Document;
 
 const SHELLS: &str = "bash console fish powershell sh shell shell-session terminal zsh";
@@ -79,13 +79,13 @@ fn fences(document: &Document) -> impl Iterator<Item = (String, Vec<(u32, &str)>
     })
 }
 
-/// Outside code, only a word with a slash and an ending is taken for a path.
+/// Outside code, only a word with a slash and an ending, or the name of a file, is taken for a path.
 fn in_prose(document: &Document) -> impl Iterator<Item = Citation<'_>> {
     let (text, bytes) = (&document.text, document.text.as_str().as_bytes());
-    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-./+@~${}".contains(byte);
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-./\\+@~${}".contains(byte);
     let mut end = text.start_of(document.header.body_line);
     let words = std::iter::from_fn(move || -> Option<Range<usize>> {
-        let slash = end + memchr::memchr(b'/', &bytes[end..])?;
+        let slash = end + memchr::memchr2(b'/', b'.', &bytes[end..])?;
         let start = slash - bytes[end..slash].iter().rev().take_while(is_part).count();
         end = slash + bytes[slash..].iter().take_while(is_part).count();
         Some(start..end)
@@ -93,7 +93,14 @@ fn in_prose(document: &Document) -> impl Iterator<Item = Citation<'_>> {
     words.filter_map(move |word| {
         let name = text.as_str()[word.clone()].trim_end_matches('.');
         let last = name.rsplit('/').next().unwrap_or_default();
-        let is_path = (last.contains('.') || (last.is_empty() && name.matches('/').count() > 1))
+        let is_path = match name.contains('/') {
+            true => last.contains('.') || (last.is_empty() && name.matches('/').count() > 1),
+            // Node.js is a product, and `*_test.go` is no one file.
+            false => {
+                is_file_name(name) && !name.ends_with(".js") && !name.starts_with(['_', '-', '.'])
+            }
+        };
+        let is_path = is_path
             && !name.starts_with(['@', '/'])
             && ![&b"[["[..], b"]: "].iter().any(|link| bytes[..word.start].ends_with(link))
             && !document.body.outline.in_code(word.start);
@@ -168,9 +175,9 @@ mod tests {
 
     #[test]
     fn a_path_ends_before_its_line_or_wildcard() {
-        let source = "`a/b.py:12`, `c/d.py::test`, `e/**/*.rs` and/or plain/prose.py.\n\n[f/g.md](f/g.md) https://h.org/i.md @j/k.md\n";
+        let source = "`a/b.py:12`, `c/d.py::test`, `e/**/*.rs` and/or plain/prose.py. Node.js, l.md\n\n[f/g.md](f/g.md) https://h.org/i.md @j/k.md\n";
         let paths = cited(source, |cited| matches!(cited, Cited::Path(_)));
-        assert_eq!(paths, ["a/b.py", "c/d.py", "e/", "plain/prose.py"]);
+        assert_eq!(paths, ["a/b.py", "c/d.py", "e/", "plain/prose.py", "l.md"]);
     }
 
     #[test]
