@@ -1,6 +1,7 @@
 //! INV-5: every link within the workspace leads somewhere.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use super::repairs;
 use super::rule::{Rule, Run};
@@ -59,8 +60,14 @@ const SEARCHED: usize = 256;
 fn run(subject: &Subject) -> Outcome {
     subject.each_document(|document, outcome| {
         let app = subject.scope.vaults.app_of(&document.path);
-        let mut checker =
-            Checker { subject, document, app, comment_marks: OnceCell::new(), outcome };
+        let mut checker = Checker {
+            subject,
+            document,
+            app,
+            comment_marks: OnceCell::new(),
+            contributors: OnceCell::new(),
+            outcome,
+        };
         for link in &document.body.outline.links {
             if Wikilink::before_remark(link, &document.text).is_none() {
                 checker.link(link);
@@ -91,6 +98,7 @@ struct Checker<'a, 'b> {
     app: Option<App>,
     /// The offset of each `%%` outside code.
     comment_marks: OnceCell<Vec<usize>>,
+    contributors: OnceCell<Option<Range<usize>>>,
     outcome: &'b mut Outcome,
 }
 
@@ -224,7 +232,9 @@ impl Checker<'_, '_> {
         if anchors.binary_search(&name).is_ok() || is_built_in(&name) {
             return;
         }
-        if self.app.is_none() || !has_heading(target, fragment) {
+        if self.is_among_contributors(link) {
+            self.outcome.leave_out(&gap::TEMPLATE_LINK, 1);
+        } else if self.app.is_none() || !has_heading(target, fragment) {
             let meant = near::miss_in_sorted(&name, anchors)
                 .or_else(|| target.body.outline.anchor_like(&name));
             let meant = meant.filter(|meant| is_showable(meant));
@@ -245,6 +255,15 @@ impl Checker<'_, '_> {
             };
             self.report(finding, fragment);
         }
+    }
+
+    /// The All Contributors bot links each badge in its table to an anchor that is nowhere.
+    fn is_among_contributors(&self, link: &Link) -> bool {
+        let table = self.contributors.get_or_init(|| {
+            let find = |mark| self.document.text.as_str().find(mark);
+            Some(find("<!-- ALL-CONTRIBUTORS-LIST:START")?..find("<!-- ALL-CONTRIBUTORS-LIST:END")?)
+        });
+        table.as_ref().is_some_and(|table| table.contains(&link.span.range().start))
     }
 
     fn no_anchor(
