@@ -17,7 +17,7 @@ const SECRET_NAMES: [&str; 7] = ["cred", "env", "key", "pass", "private", "secre
 /// What stands before a value that is written out: as in a shell, before a string, as in `setenv`
 /// or as in YAML. A string may also open its line. The first group is the value's first character.
 static BEFORE_VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    let (space, name) = (r"[ \t]", r"[0-9A-Za-z_.-]+");
+    let (space, name) = (r"[ \t]", r"[0-9A-Za-z_][0-9A-Za-z_.-]*");
     let assigned = format!(r"(?:[=:]|=>){space}*[\[({{]?{space}*[bfru$]?");
     let string = r#"'|"[^$]|"\$[^({]*"$"#;
     let bare = format!(r"^{space}*(?:set(?:env)?(?: -{name})* {name}|{name}:){space}+([^ \t])");
