@@ -1,7 +1,8 @@
 //! The rules and variables of a Makefile, with their text.
 
 use super::item::{Item, Kind};
-use crate::syntax::source::{UNKNOWN, is_in};
+use crate::base::slices::is_in;
+use crate::syntax::source::UNKNOWN;
 
 /// How deeply conditions nest and variables are expanded, and to how many bytes.
 const MAX_DEPTH: usize = 8;

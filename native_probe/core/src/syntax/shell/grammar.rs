@@ -6,8 +6,9 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::parts::{Command, Pipeline, Redirect, Word, span_in};
+use super::parts::{Command, Pipeline, Redirect, Word};
 use super::rough::words;
+use crate::base::slices::range_of;
 
 /// Longer code is not parsed.
 pub const MAX_BYTES: usize = 1 << 14;
@@ -230,7 +231,7 @@ impl<'a> Reader<'a> {
     }
 
     fn covering(&self, first: &str, second: &str) -> &'a str {
-        let (first, second) = (span_in(self.source, first), span_in(self.source, second));
+        let (first, second) = (range_of(self.source, first), range_of(self.source, second));
         &self.source[first.start.min(second.start)..first.end.max(second.end)]
     }
 }

@@ -15,10 +15,10 @@ mod tests;
 use std::ops::Range;
 
 pub use self::grammar::{MAX_BYTES, MAX_DEPTH};
-use self::parts::span_in;
 pub use self::parts::{Command, Pipeline, Redirect, Word};
 pub use self::pieces::{Piece, completed, pieces};
 pub use self::rough::{statements, words};
+use crate::base::slices::range_of;
 
 const INTERPRETERS: &str = "bash bun dash deno fish iex invoke-expression ksh node perl php powershell pwsh python python3 ruby sh zsh";
 
@@ -78,7 +78,7 @@ impl<'a> Script<'a> {
 
     /// Where `part`, which is a slice of the source, lies in it.
     pub fn span_of(&self, part: &str) -> Range<usize> {
-        span_in(self.source, part)
+        range_of(self.source, part)
     }
 }
 

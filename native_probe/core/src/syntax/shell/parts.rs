@@ -1,7 +1,6 @@
 //! The parts of a script, as both readings give them.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 /// One command, or several that are joined by `|`.
 #[derive(Debug)]
@@ -48,9 +47,4 @@ impl Command<'_> {
     pub fn program(&self) -> Option<&str> {
         self.words.first().map(|word| &*word.value)
     }
-}
-
-pub(super) fn span_in(source: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - source.as_ptr().addr();
-    start..start + part.len()
 }

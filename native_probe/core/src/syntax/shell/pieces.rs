@@ -4,6 +4,7 @@
 //! Indentation suggests where a statement ends, and the grammar says whether it does.
 
 use super::{MAX_BYTES, Script, grammar};
+use crate::base::slices::range_of;
 
 /// How many ends are tried for one statement.
 const MAX_TRIES: usize = 64;
@@ -25,7 +26,7 @@ pub fn pieces(source: &str) -> Vec<Piece<'_>> {
     }
     let lines = lines(source);
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let span = |line| super::span_in(source, line);
+    let span = |line| range_of(source, line);
     let (mut found, mut at, mut budget) = (Vec::new(), 0, MAX_PASSES * source.len());
     while let Some(&first) = lines.get(at) {
         let text = |last: usize| &source[span(first).start..span(lines[last]).end];

@@ -6,6 +6,7 @@ mod tokens;
 pub use self::language::Language;
 use self::tokens::Token::{self, Mark, Name, Text};
 pub use self::tokens::UNKNOWN;
+use crate::base::slices::is_in;
 
 /// How many tokens of one call or list are read.
 const MAX_TOKENS: usize = 512;
@@ -104,11 +105,6 @@ impl Source {
             self.texts.push(path.clone());
         }
     }
-}
-
-/// Whether `name` is among `names`, which have spaces between them.
-pub fn is_in(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
 }
 
 /// What the statement at the start of `rest` imports.

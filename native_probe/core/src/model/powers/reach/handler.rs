@@ -2,8 +2,8 @@
 
 use super::run::Run;
 use super::words::Value;
+use crate::base::slices::is_in;
 use crate::syntax::settings::{self, Data};
-use crate::syntax::source::is_in;
 
 /// The keys whose value is a command.
 const COMMANDS: &str = "bash cmd command commandWindows command_windows headersHelper linux osx \

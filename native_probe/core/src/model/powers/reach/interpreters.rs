@@ -9,7 +9,8 @@ use super::run::Run;
 use super::search::Entry;
 use super::words::Value;
 use crate::base::path::RepoPath;
-use crate::syntax::source::{Language, is_in};
+use crate::base::slices::is_in;
+use crate::syntax::source::Language;
 
 /// The options of one language's interpreters.
 struct Options {

@@ -10,9 +10,10 @@ use super::words::Value;
 use crate::base::dependencies::in_dependency_folder;
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
+use crate::base::slices::is_in;
 use crate::syntax::manifest::Tool;
 use crate::syntax::settings::{self, Data};
-use crate::syntax::source::{Language, UNKNOWN, is_in};
+use crate::syntax::source::{Language, UNKNOWN};
 
 const PACKAGE: &str = "package.json";
 /// The scripts that an installation runs. Each has its own `pre` and `post` as well.

@@ -9,8 +9,9 @@ use super::words::{OVERFLOW, ROOT, Value};
 use crate::base::dependencies::in_dependency_folder;
 use crate::base::globs::{Case, Globs};
 use crate::base::path::{RepoPath, joined};
+use crate::base::slices::is_in;
 use crate::model::workspace::tree::{Listing, Target, Tree};
-use crate::syntax::source::{Language, UNKNOWN, is_in};
+use crate::syntax::source::{Language, UNKNOWN};
 
 /// How many folders may be the current one, and how many tails of an absolute path are tried.
 pub const MAX_FOLDERS: usize = 32;

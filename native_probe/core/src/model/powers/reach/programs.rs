@@ -6,8 +6,9 @@ use super::search::{Entry, STEP};
 use super::words::{Value, parent};
 use crate::base::dependencies::in_dependency_folder;
 use crate::base::path::RepoPath;
+use crate::base::slices::is_in;
 use crate::syntax::manifest::Tool;
-use crate::syntax::source::{Language, UNKNOWN, is_in};
+use crate::syntax::source::{Language, UNKNOWN};
 
 pub(super) const MESSAGES: &str = "echo printf";
 pub(super) const TESTS: &str = "[ [[ file hash ls stat test type which";

@@ -6,8 +6,9 @@ use super::run::Run;
 use super::search::{Entry, SHELL_BYTE, STEP};
 use super::words::{OVERFLOW, Value};
 use crate::base::path::RepoPath;
+use crate::base::slices::is_in;
 use crate::syntax::shell::{self, Command, Piece, Pipeline, Script, Word};
-use crate::syntax::source::{Language, UNKNOWN, is_in};
+use crate::syntax::source::{Language, UNKNOWN};
 
 const DECLARATIONS: &str = "declare export local readonly typeset";
 

@@ -4,8 +4,9 @@ use super::paths::{name_of, rooted};
 use super::run::Run;
 use super::search::Entry;
 use super::words::Value;
+use crate::base::slices::is_in;
 use crate::syntax::shell;
-use crate::syntax::source::{Language, is_in};
+use crate::syntax::source::Language;
 
 /// Its value is a file that a shell reads first.
 const SOURCED: &str = "BASH_ENV CLAUDE_ENV_FILE ENV";
