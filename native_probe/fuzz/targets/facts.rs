@@ -46,7 +46,9 @@ fn check(input: &[u8]) {
     assert_eq!(json!(result.findings), json!(saved.findings), "CRLF changed the findings");
     assert_eq!(json!(result), json!(saved), "CRLF changed the result");
 
-    for finding in diff(&head, &saved_head, Extent::All).findings {
+    // CRLF does keep a guard's shell script from running.
+    let findings = diff(&head, &saved_head, Extent::All).findings;
+    for finding in findings.iter().filter(|it| !it.message.contains("from running, so")) {
         assert_ne!(finding.change, Some(Label::New), "nothing changed: {finding:?}");
     }
 }

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::holders::Holders;
 use super::power::{Kind, Power};
+use super::reach::Code;
 use crate::base::path::RepoPath;
 
 /// How many new hooks at an event are tried as the successor of a guard.
@@ -105,9 +106,11 @@ fn edited<'a>(power: &'a Power, holder: &Power) -> Vec<&'a RepoPath> {
             .get(path)
             .or_else(|| left.get(&(identity(path, code.is_named), code.digest)).copied());
         // A guard that cannot be started refuses nothing.
-        let needs_mode = power.is_guard && code.is_executable;
+        let starts = |it: &Code| {
+            (it.is_executable || !code.is_executable) && (!it.has_crlf || code.has_crlf)
+        };
         let is_same =
-            other.is_some_and(|it| it.digest == code.digest && (it.is_executable || !needs_mode));
+            other.is_some_and(|it| it.digest == code.digest && (!power.is_guard || starts(it)));
         // An unknown file that neither side can read is counted as not checked.
         !is_same || (code.digest.is_none() && power.kind != Kind::Unknown)
     });

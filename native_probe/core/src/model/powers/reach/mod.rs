@@ -62,13 +62,15 @@ pub struct Code {
     pub is_named: bool,
     /// Whether it is started as a program, and can be. A file that an interpreter reads is not.
     pub is_executable: bool,
+    /// Whether it has line ends that keep it from running, as CRLF does to a shell script.
+    pub has_crlf: bool,
 }
 
 impl Code {
     /// All of a file that the power itself names.
     pub fn whole(memory: &Memory, file: &RepoPath) -> Self {
         let is_executable = memory.executable.contains(file);
-        Self { digest: memory.digest(file), is_named: true, is_executable }
+        Self { digest: memory.digest(file), is_named: true, is_executable, has_crlf: false }
     }
 }
 
@@ -79,7 +81,12 @@ impl Reach {
             return None;
         };
         let (module, commit) = tree.submodule_at(&path)?;
-        let code = Code { digest: digest_of_commit(commit), is_named: true, is_executable: false };
+        let code = Code {
+            digest: digest_of_commit(commit),
+            is_named: true,
+            is_executable: false,
+            has_crlf: false,
+        };
         Some(Self::only(module, code))
     }
 

@@ -156,6 +156,21 @@ impl<'a> Search<'a> {
         Reach { missing, ..self.reaches.get(&key, reach) }
     }
 
+    /// Only a shell, and the system when it reads a `#!` line, take a carriage return for text.
+    fn has_crlf(&self, Unit { file, entry, .. }: &Unit) -> bool {
+        let Some(text) = self.memory.text(file).map(|it| &it.text) else { return false };
+        let minds = match entry {
+            Entry::Sourced | Entry::Script(Some(Language::Shell)) => true,
+            Entry::Script(None) => {
+                text.as_str().starts_with("#!")
+                    || Language::of_ending(file).is_none_or(|it| it == Language::Shell)
+            }
+            _ => false,
+        };
+        let bom = if text.has_bom { '\u{feff}'.len_utf8() } else { 0 };
+        minds && text.size > text.as_str().len() + bom
+    }
+
     /// Gives up if it finds that the command `runs_project` after all. One that does covers only the
     /// source files that it, or a script in a folder such as `.claude`, names directly.
     fn follow(&self, home: &Home, first: &Step, runs_project: bool) -> Option<Reach> {
@@ -164,6 +179,7 @@ impl<'a> Search<'a> {
         let (mut parts, mut is_cut) = (BTreeMap::<_, BTreeSet<_>>::new(), false);
         let (mut level, mut seen) = (vec![(Rc::new(first.clone()), true)], HashSet::default());
         let (mut libraries, mut programs) = (BTreeSet::new(), HashSet::default());
+        let mut with_crlf = HashSet::default();
         for depth in 0..=MAX_DEPTH {
             let mut ahead = Vec::new();
             for (step, is_direct) in level {
@@ -196,6 +212,7 @@ impl<'a> Search<'a> {
                     }
                     seen.insert(unit.clone());
                     programs.extend((unit.entry == Entry::Script(None)).then(|| unit.file.clone()));
+                    with_crlf.extend(self.has_crlf(unit).then(|| unit.file.clone()));
                     let key = (home.clone(), unit.clone(), libraries.clone());
                     let read = || Run::of_unit(self, home, unit, &libraries).into();
                     let is_hidden = unit.file.folders().any(|name| name.starts_with('.'));
@@ -215,7 +232,8 @@ impl<'a> Search<'a> {
             };
             let is_named = first.parts.contains(&(file.clone(), Part::Whole));
             let is_executable = programs.contains(&file) && self.memory.executable.contains(&file);
-            (file, Code { digest, is_named, is_executable })
+            let has_crlf = with_crlf.contains(&file);
+            (file, Code { digest, is_named, is_executable, has_crlf })
         });
         Some(Reach {
             code: Arc::new(code.collect()),
