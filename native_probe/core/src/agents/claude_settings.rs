@@ -146,6 +146,7 @@ const KEYS: Keys = &[
         ENDPOINT,
     ),
     ("enabledPlugins", PLUGINS),
+    ("enabledPlugins", Meaning::EnabledPlugins),
     ("additionalMarketplaces extraKnownMarketplaces", MARKETPLACES),
     ("pluginConfigs", Environment(Does("gives new options to the plugin {}"))),
     (HARMLESS_SWITCHES, Inert),

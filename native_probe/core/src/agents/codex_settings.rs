@@ -177,6 +177,7 @@ const KEYS: Keys = &[
         ENDPOINT,
     ),
     ("plugins", PLUGINS),
+    ("plugins", Meaning::EnabledPlugins),
     ("marketplaces", MARKETPLACES),
     (MODEL, Inert),
     ("profiles.*", Also(&[(MODEL, Inert)])),

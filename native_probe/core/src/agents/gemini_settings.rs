@@ -22,8 +22,12 @@ pub const SETTINGS: &[Settings] = &[
     Settings::new(&[".gemini/agents/*.md"], Format::Header, SUBAGENTS.keys),
     Settings { files: &[".gemini/policies/*.toml"], ..POLICIES },
     Settings::new(&[".gemini/sandbox.bashrc"], Format::Program, &[]),
-    Settings::new(&[".gemini/.env"], Format::Env, &[("*", VARIABLES)]),
     Settings {
+        hides_farther: true,
+        ..Settings::new(&[".gemini/.env"], Format::Env, &[("*", VARIABLES)])
+    },
+    Settings {
+        hides_farther: true,
         is_private: true,
         ..Settings::new(&[".env"], Format::Env, &[("", Meaning::Heeded(HEEDED))])
     },

@@ -11,6 +11,8 @@ pub struct Settings {
     pub format: Format,
     /// Whether those of the folders above the start count too.
     pub is_inherited: bool,
+    /// Whether the agent looks for it in the folders above too, and reads only the nearest.
+    pub hides_farther: bool,
     /// Whether it holds for a subagent or an extension, and so not with the project's other settings.
     pub stands_alone: bool,
     /// Whether it counts only once a person chooses it, as a plugin or an editor's workspace does.
@@ -38,6 +40,7 @@ impl Settings {
             files,
             format,
             is_inherited: false,
+            hides_farther: false,
             stands_alone: format.is_text(),
             is_optional: false,
             is_private: false,
@@ -163,6 +166,8 @@ pub enum Meaning {
     Paths(&'static Settings, &'static Meaning),
     /// An entry of a marketplace, which is such a manifest with a `source`.
     Plugin(&'static Settings),
+    /// A table of plugins, each switched on or off. One that has a guard is a guard itself.
+    EnabledPlugins,
     /// It has these keys too, which are named by their whole paths.
     Also(Keys),
     /// It holds what is otherwise a file of its own, with these keys. They are named as in that file.

@@ -12,6 +12,8 @@ use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
 use crate::model::powers::gains::{self, Gain};
+use crate::model::powers::layers;
+use crate::model::powers::plugins::Renamed;
 use crate::model::powers::power::{Kind, MergedSettings, Power};
 use crate::model::workspace::tree::Listing;
 use crate::report::finding::{Code, Finding, Outcome};
@@ -80,6 +82,8 @@ fn run(change: &Comparison) -> Outcome {
     for ((agent, place), merged) in head {
         pairs.entry((*agent, place.clone())).or_default()[1] = Some(merged);
     }
+    let renamed = Renamed::find((base, &change.base.memory.tree), (head, &change.head.memory.tree));
+    pairs.retain(|(agent, place), _| !renamed.places.contains(&(*agent, place)));
     // A file that a power runs is not unknown, and that power tells of a change to it.
     let own = change.head.scope.files.all_powers().filter(|it| change.head.memory.is_own(&it.file));
     let known = own.filter(|it| it.kind != Kind::Unknown);
@@ -97,7 +101,9 @@ fn run(change: &Comparison) -> Outcome {
             || tree.has_folder(place.as_str())
             || (tree.get(place.as_str()).is_some() && (new.is_some() || !is_markdown(&place)));
         let Some(merged) = new.or(old).filter(|_| is_left) else { continue };
+        let outranked = layers::outranked(base, &place, [old, new]);
         let (mut before, after) = (shared(old, change.base), shared(new, change.head));
+        before.extend(&outranked);
         // It is not known that a file has lost anything if it cannot be read. That is `bad-config`.
         let invalid: HashSet<_> = new.iter().flat_map(|it| &it.invalid).map(|it| &it.0).collect();
         before.retain(|power| !(power.is_guard && invalid.contains(&power.file)));
@@ -108,7 +114,10 @@ fn run(change: &Comparison) -> Outcome {
             let side = if power.is_guard { change.base } else { change.head };
             let text = side.memory.text(&power.file).map(|file| &file.text);
             let line = text.map(|text| text.line_of(power.span.range().start));
-            if change.head.scope.admits(&power.file) && !is_told(power) {
+            if change.head.scope.admits(&power.file)
+                && !is_told(power)
+                && !renamed.is_followed_by(power)
+            {
                 lines
                     .entry((&power.file, line, &power.key, power.is_guard))
                     .or_default()

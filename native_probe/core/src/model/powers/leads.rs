@@ -2,7 +2,8 @@
 
 use super::breadth::Breadth;
 use super::further::{Further, resolve};
-use super::power::Kind;
+use super::plugins::is_guarding_hook;
+use super::power::{Kind, Listed};
 use super::reach::Reach;
 use super::reader::Reader;
 use crate::agents::phrase::Phrase::Does;
@@ -84,6 +85,7 @@ impl Reader<'_> {
         // A folder's own files are judged, so it counts only for a plugin that had another source.
         power.part_of = folders.is_some().then(|| power.key.clone());
 
+        let first = self.merged.powers.len();
         if roots.is_empty() {
             // Its paths lead to no file here, and neither does any path below a file.
             roots.push(self.document.path.clone());
@@ -101,6 +103,15 @@ impl Reader<'_> {
                 ..*self
             };
             reader.walk(manifest.keys, &[], entry, entry);
+        }
+        if folders.is_some() {
+            let marketplace = marketplace.get("name").map(Value::spelt).unwrap_or_default();
+            self.merged.plugins.push(Listed {
+                id: format!("{name}@{marketplace}"),
+                folder: RepoPath::from_escaped(&from),
+                written: (self.document.path.clone(), source.span),
+                has_guard: self.merged.powers.iter().skip(first).any(is_guarding_hook),
+            });
         }
     }
 

@@ -10,6 +10,8 @@
 //! | `permissions`, `exceptions` | Read lists and levels of permissions, and negated rules |
 //! | `decisions`, `policies` | Read the rules of OpenCode and Amp, and those of Codex and Gemini CLI |
 //! | `further` | Follows settings to further files, such as a plugin's |
+//! | [`layers`] | Finds the guards that nearer settings outrank |
+//! | [`plugins`] | Finds the guards of enabled plugins, and the plugins that are only renamed |
 //! | [`unknown`] | Makes a power of each key and file of which nothing is known |
 //! | [`reach`] | Finds the code that a power runs |
 //! | [`gains`], `holders` | Compare the powers of two commits |
@@ -25,8 +27,10 @@ mod header;
 mod holders;
 mod hooks;
 mod inline;
+pub mod layers;
 mod leads;
 mod permissions;
+pub mod plugins;
 mod policies;
 pub mod power;
 pub mod reach;
@@ -36,10 +40,11 @@ mod servers;
 mod types;
 pub mod unknown;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use self::further::Further;
 use self::power::MergedSettings;
+pub use self::power::Powers;
 use self::reach::Search;
 use self::reader::Reader;
 use super::workspace::memory::Content;
@@ -49,9 +54,6 @@ use crate::agents::shape::Shape;
 use crate::agents::{location, pattern};
 use crate::base::path::RepoPath;
 use crate::syntax::document::Document;
-
-/// By the agent's name, and the project folder or the file.
-pub type Powers = BTreeMap<(&'static str, RepoPath), MergedSettings>;
 
 /// `opened` has each name by which a file is opened, with the file behind it. Also gives the further
 /// settings that those lead to, whether or not they could be read.
@@ -90,6 +92,7 @@ pub fn read(
         }
     }
     files.powers.values_mut().for_each(exceptions::apply);
+    plugins::keep_guards(&mut files.powers);
     (files.powers, led_to)
 }
 
@@ -139,9 +142,11 @@ impl Files<'_> {
             merged,
             further,
             is_typed: settings.shape != Shape::Any,
+            is_inherited: settings.is_inherited || settings.hides_farther,
             is_doubtful: (is_doubtful || settings.is_optional) && !settings.stands_alone,
             server: None,
         };
+        reader.hide_farther_variables();
         if is_hidden {
             reader.unread()
         } else {

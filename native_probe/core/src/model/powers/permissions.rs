@@ -64,6 +64,7 @@ impl Reader<'_> {
     }
 
     pub fn only(&mut self, key: &str, value: &Value, phrase: Phrase) {
+        self.decide(key);
         let mut items = Vec::from_iter(value.items().iter().flat_map(|item| self.split(item)));
         if self.format == Format::Header {
             if items.iter().any(|tool| matches!(&**tool, "*" | "null"))
@@ -131,11 +132,7 @@ impl Reader<'_> {
     }
 
     pub fn level(&mut self, key: &str, value: &Value, scale: Scale, phrase: Phrase) {
-        // A value in settings.local.json takes the place of the one beside it, which was read before.
-        if self.name.stem().ends_with(".local") && self.search.memory.is_own(&self.document.path) {
-            let file = &self.document.path;
-            self.merged.powers.retain(|it| !it.is_guard || it.key != key || it.file == *file);
-        }
+        self.outrank(key);
         let written = value.spelt();
         let (breadth, is_guard) = match scale.position(&written) {
             Position::Usual => return,

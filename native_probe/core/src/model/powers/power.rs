@@ -1,5 +1,6 @@
 //! What a power is.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -81,10 +82,42 @@ pub struct MergedSettings {
     pub agent: &'static Agent,
     pub powers: Vec<Power>,
     pub invalid: Vec<(RepoPath, Invalid)>,
+    /// The plugins that its marketplace takes from the workspace.
+    pub plugins: Vec<Listed>,
+    pub decided: Vec<Decided>,
+}
+
+/// By the agent's name, and the project folder or the file.
+pub type Powers = BTreeMap<(&'static str, RepoPath), MergedSettings>;
+
+/// An entry of a marketplace whose source is a folder of the workspace.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    /// As settings name it: `plugin@marketplace`.
+    pub id: String,
+    pub folder: RepoPath,
+    /// The marketplace's file, and the source in it.
+    pub written: (RepoPath, Span),
+    /// Whether the entry itself has a hook that can refuse.
+    pub has_guard: bool,
+}
+
+/// What a file decides for its folder, whatever the folders above say.
+#[derive(Clone, Debug)]
+pub struct Decided {
+    /// It is `None` if the agent then reads none of the like files above.
+    pub key: Option<String>,
+    pub file: RepoPath,
 }
 
 impl MergedSettings {
     pub fn new(agent: &'static Agent) -> Self {
-        Self { agent, powers: Vec::new(), invalid: Vec::new() }
+        Self {
+            agent,
+            powers: Vec::new(),
+            invalid: Vec::new(),
+            plugins: Vec::new(),
+            decided: Vec::new(),
+        }
     }
 }

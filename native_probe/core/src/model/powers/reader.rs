@@ -34,6 +34,8 @@ pub(super) struct Reader<'a> {
     pub further: &'a mut Vec<Further>,
     /// Whether the types that its agent demands are described.
     pub is_typed: bool,
+    /// Whether it holds in the folders below, unless a like file there outranks it.
+    pub is_inherited: bool,
     /// Whether the agent may pass over the whole file.
     pub is_doubtful: bool,
     /// The MCP server whose keys are being read.
@@ -149,7 +151,10 @@ impl Reader<'_> {
             Meaning::ServerList => self.server_list(value),
             Meaning::Allow(phrase) => self.rules(key, value, phrase, None),
             Meaning::AllowBeyond(free) => self.allow_beyond(key, value, free),
-            Meaning::Deny(phrase) => self.rules(key, value, phrase, Some(2)),
+            Meaning::Deny(phrase) => {
+                self.decide(key);
+                self.rules(key, value, phrase, Some(2))
+            }
             Meaning::Ask(deny) => self.rules(deny, value, SKIPS_PROMPT, Some(1)),
             Meaning::Only(phrase) => self.only(key, value, phrase),
             Meaning::Approve => self.approvals(key, value),
@@ -167,6 +172,7 @@ impl Reader<'_> {
             Meaning::Within(keys) => self.walk(keys, &[], value, value),
             Meaning::Paths(settings, other) => self.paths(key, value, settings, *other),
             Meaning::Plugin(manifest) => self.plugin(value, manifest, whole),
+            Meaning::EnabledPlugins => self.enabled_plugins(key, value),
             Meaning::Unknown => self.unknown(key, value),
             Meaning::Names
             | Meaning::File
