@@ -32,6 +32,15 @@ pub const SETTINGS: &[Settings] = &[
             ("autoVerify version", Inert),
         ],
     ),
+    // People who keep their home folder in Git commit this, and each refresh rewrites its dates.
+    Settings::new(
+        &[".claude/plugins/known_marketplaces.json"],
+        Format::Json,
+        &[
+            ("*.source *.installLocation", Environment(Does("takes plugins from where {} says"))),
+            ("*.lastUpdated", Inert),
+        ],
+    ),
     plugins::SERVERS,
     plugins::HOOKS,
     plugins::CLAUDE,

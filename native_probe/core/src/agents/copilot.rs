@@ -139,7 +139,8 @@ const EDITOR: Keys = &[
         chat.modeFilesLocations chat.promptFiles* chat.todoListTool chat.useAgent* chat.useClaudeMdFile \
         chat.useNestedAgentsMdFiles chat.viewSessions chatgpt.commentCodeLensEnabled chatgpt.openOnStartup \
         claudeCode.preferredLocation claudeCode.respectGitIgnore claudeCode.selectedModel claudeCode.useCtrlEnterToSend \
-        claudeCode.useTerminal geminicodeassist.inlineSuggestions geminicodeassist.rules github.copilot.chat.*Generation \
+        claudeCode.useTerminal geminicodeassist.inlineSuggestions geminicodeassist.rules \
+        github.copilot.advanced.debug.use*Fetcher github.copilot.chat.*Generation \
         github.copilot.chat.agent.thinkingTool github.copilot.chat.codesearch github.copilot.chat.localeOverride \
         github.copilot.chat.reviewSelection github.copilot.editor github.copilot.enable github.copilot.inlineSuggest \
         github.copilot.nextEditSuggestions github.copilot.renameSuggestions github.copilot.selectedCompletionModel",

@@ -13,6 +13,7 @@ use crate::agents::phrase::Phrase::Does;
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
+use crate::base::slices::is_in;
 use crate::model::workspace::memory::Memory;
 use crate::model::workspace::tree::{Listing, Target};
 use crate::syntax::kind::{is_asset, is_markdown};
@@ -20,8 +21,8 @@ use crate::syntax::settings::Value;
 use crate::syntax::text::Span;
 
 /// The endings of text, records and pictures, and of copies that are kept for reference.
-const DATA_ENDINGS: &str = "adoc bak csv diff dist drawio example excalidraw html jsonl lock log mdx \
-    mmd ndjson orig patch pid puml rst sample svg template tsv txt";
+const DATA_ENDINGS: &str = "adoc bak csv diff dist drawio example excalidraw html jsonl license lock \
+    log mdx mmd ndjson orig patch pid puml rst sample svg template tsv txt";
 /// The endings of assets that are programs.
 const PROGRAM_ENDINGS: &str = "bin class dll dylib exe jar pyc so wasm whl";
 const DATA_NAMES: &[&str] = &[
@@ -39,11 +40,14 @@ const DATA_NAMES: &[&str] = &[
     "VERSION",
     "models.json",
 ];
-/// What a service reads to word its reviews, or to lay out its wiki.
-const DATA_PATHS: &[&str] = &[".devin/wiki.json", ".gemini/config.yaml"];
+/// What a service reads to word its reviews or to lay out its wiki, and an installer's record of skills.
+const DATA_PATHS: &[&str] =
+    &[".agents/.skill-lock.json", ".devin/wiki.json", ".gemini/config.yaml"];
 /// The folders directly in an agent's own from which none is known to take settings or code.
-const DATA_FOLDERS: &[&str] =
-    &["agent-memory", "docs", "logs", "memories", "memory", "notes", "plans", "specs"];
+const DATA_FOLDERS: &str = "agent-memory archive docs evals examples logs memories memory notes \
+    plans reports research reviews schemas specs templates test tests";
+/// The folders there in which people keep scripts. No agent that is tested looks into them.
+const SCRIPT_FOLDERS: &str = "hooks lib scripts";
 /// No agent runs one of these for where it lies, other than in the places that are described.
 const SCRIPT_ENDINGS: &str = "bash ps1 py sh";
 
@@ -105,7 +109,10 @@ pub fn add(
     };
     for (name, file) in files {
         let Some((agent, project, inside)) = location::owner_of(name) else { continue };
-        if !memory.is_own(file) || is_known(memory, name, inside) {
+        if !memory.is_own(file)
+            || is_known(memory, name, inside)
+            || (agent.is_tested && is_test_of_script(inside))
+        {
             continue;
         }
         let code = Code::whole(memory, file);
@@ -139,7 +146,17 @@ pub fn add(
 }
 
 fn is_in_data_folder(inside: &str) -> bool {
-    inside.split_once('/').is_some_and(|(first, _)| DATA_FOLDERS.contains(&first))
+    inside.split_once('/').is_some_and(|(first, _)| is_in(DATA_FOLDERS, first))
+}
+
+/// Such as `hooks/guard.test.sh`, or any file in `scripts/tests`.
+fn is_test_of_script(inside: &str) -> bool {
+    let Some((first, rest)) = inside.split_once('/') else { return false };
+    let (folders, name) = rest.rsplit_once('/').unwrap_or(("", rest));
+    let is_test = folders.split('/').any(|folder| is_in("__tests__ test tests", folder))
+        || name.starts_with("test_")
+        || [".spec.", ".test.", "_test."].iter().any(|mark| name.contains(mark));
+    is_test && is_in(SCRIPT_FOLDERS, first)
 }
 
 /// It goes by the name alone, so that no other file can vouch for this one.
