@@ -231,7 +231,7 @@ impl Run<'_> {
     /// Covers what a word names that is surely run, and says whether it names anything.
     pub fn run_file(&mut self, word: &Value, entry: &Entry) -> bool {
         let mut is_found = false;
-        let copied = word.texts.iter().filter_map(|text| self.outputs.get(text));
+        let copied = word.texts.iter().filter_map(|text| self.written.get(text));
         let shown = Vec::from_iter(copied.chain([word]).flat_map(|it| it.shown.clone()));
         for text in word.texts.iter().chain(&shown) {
             self.step.is_cut |= text == OVERFLOW;

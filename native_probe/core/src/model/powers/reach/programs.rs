@@ -88,9 +88,11 @@ impl Run<'_> {
             let is_script = run.run_program(program);
             let mut outputs = Vec::new();
             for text in &program.texts {
-                outputs.extend(run.outputs.get(text).cloned());
+                let own = [run.functions.get(text), run.written.get(text)];
+                let is_own = is_script || own.iter().any(Option::is_some);
+                outputs.extend(own.into_iter().flatten().cloned());
                 // A function, or a script of the workspace's own, may have the name of any program.
-                if is_script || run.outputs.contains_key(text) {
+                if is_own {
                     run.given(arguments);
                 }
                 outputs.push(run.named(&program_name(text), arguments, input, is_script));
@@ -103,7 +105,7 @@ impl Run<'_> {
     fn run_program(&mut self, program: &Value) -> bool {
         let is_path = |text: &String| text.contains(['/', '\\', '.', UNKNOWN]) && text != ".";
         let mut paths = program.clone();
-        paths.texts.retain(|text| is_path(text) || self.outputs.contains_key(text));
+        paths.texts.retain(|text| is_path(text) || self.written.contains_key(text));
         // A bare name is looked for in the folders that the code has put on the path.
         let folders = self.variables.get("PATH").into_iter().flat_map(|it| &it.texts);
         let folders = folders.flat_map(|it| it.split(':')).filter(|it| !it.contains(UNKNOWN));

@@ -27,8 +27,10 @@ pub(super) struct Run<'a> {
     /// Further folders that the code names, and in which a path with an unknown start may lie.
     pub roots: Vec<String>,
     pub variables: BTreeMap<String, Value>,
-    /// What each function prints, and what was written to each path.
-    pub outputs: BTreeMap<String, Value>,
+    /// What each function prints.
+    pub functions: BTreeMap<String, Value>,
+    /// What was written to each path.
+    pub written: BTreeMap<String, Value>,
     /// Whether what is being read may be skipped, so that what it sets may also stay as it was.
     pub is_conditional: bool,
     /// Whether nothing so far could have tested for a script, or made it.
@@ -54,7 +56,8 @@ impl<'a> Run<'a> {
             folders,
             roots: Vec::new(),
             variables: BTreeMap::new(),
-            outputs: BTreeMap::new(),
+            functions: BTreeMap::new(),
+            written: BTreeMap::new(),
             is_conditional: false,
             is_sure: true,
             ran_unknown: false,

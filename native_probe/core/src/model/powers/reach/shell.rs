@@ -218,9 +218,9 @@ impl Run<'_> {
     pub fn write(&mut self, to: &Value, contents: &Value) {
         for path in to.texts.iter().filter(|path| !path.starts_with("/dev/")) {
             self.is_sure = false;
-            let known = self.outputs.remove(path).unwrap_or_default();
+            let known = self.written.remove(path).unwrap_or_default();
             let both = self.union([&known, contents]);
-            self.outputs.insert(path.clone(), both);
+            self.written.insert(path.clone(), both);
         }
     }
 
@@ -247,7 +247,7 @@ impl Run<'_> {
             let output = self.unsure(|run| run.sequence(script, &others, &Value::default()));
             self.is_conditional = was_conditional;
             let name = function_name(command.text).filter(|_| is_function);
-            self.outputs.extend(name.map(|name| (name.to_owned(), output)));
+            self.functions.extend(name.map(|name| (name.to_owned(), output)));
         }
         outputs
     }

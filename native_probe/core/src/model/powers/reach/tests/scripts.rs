@@ -22,6 +22,20 @@ fn a_shell_script_leads_to_what_it_sources_and_runs() {
 }
 
 #[test]
+fn a_file_that_a_function_prints_counts_only_if_that_is_run() {
+    let shown = r#"
+        notes() { cat notes.md; }⏎notes
+        version() { sed -n 1p tools/b.py; }⏎V=$(version)⏎echo "$V""#;
+    each_script_covers(TOOLS, "run.sh", shown, "");
+    let run = r#"
+        code() { cat notes.md; }⏎code | sh
+        text() { cat notes.md; }⏎eval "$(text)"
+        text() { cat notes.md; }⏎$(text)
+        text() { cat notes.md; }⏎text > made⏎sh made"#;
+    each_script_covers(TOOLS, "run.sh", run, "notes.md");
+}
+
+#[test]
 fn a_script_has_the_name_of_its_symlink() {
     let files =
         &[("h/run.sh", "-> ../a.sh"), ("a.sh", r#". "$(dirname "$0")/b.sh""#), ("h/b.sh", "")];
