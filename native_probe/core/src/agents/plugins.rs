@@ -154,9 +154,9 @@ pub const CURSOR: Settings = Settings {
     is_optional: true,
     parts: &[&HOOKS, &Settings::new(&["mcp.json"], Format::Json, SERVERS.keys)],
     ..Settings::new(
-        &[".cursor-plugin/plugin.json"],
+        &[".cursor-plugin/plugin.json", ".cursor/plugin.json"],
         Format::Json,
-        &[("", Also(COMMON)), ("agents commands rules skills", Inert)],
+        &[("", Also(COMMON)), ("agents commands primaryColor rules skills", Inert)],
     )
 };
 pub const CURSOR_MARKETPLACE: Settings = Settings {
