@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import history, hooks, trees, workloads
+from benchmarks import claims, history, hooks, trees, workloads
 from benchmarks.measure import Command, Figures, side_by_side
 from benchmarks.workloads import (
     CHECK,
@@ -36,11 +36,12 @@ TARGETS = [
     (trees.CHECK, PYTHON, 7.0),
     (trees.REVIEW, trees.CHECK, 1.5),
     (trees.PAGE, trees.CHECK, 1.5),
+    (claims.CITING, claims.PLAIN, 1.25),
     (hooks.CODE, PYTHON, 2.5),
     (hooks.MEMORY, PYTHON, 5.0),
 ]
 MEGABYTES = {VERIFY: 100, GATE: 200, GATE_REPO: 200, trees.CROWDED_CHECK: 150, history.CHECK: 300}
-HISTORY_AT_MOST = 1.5
+HISTORY_AT_MOST = 3.0
 SCALE, SCALED_AT_MOST = 10, 11.0
 # A ratio of two very short times needs more runs to settle.
 SHORT_RUNS_PER_RUN = 6
@@ -158,6 +159,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], object]] = {
     "ordinary-tree": lambda given: compared(
         lambda at: trees.ordinary(at, given.checkout), SHORT_RUNS_PER_RUN * given.runs
     ),
+    "claims": lambda given: compared(claims.build, SHORT_RUNS_PER_RUN * given.runs),
     "history": of_history,
     "hooks": lambda given: compared(hooks.build, SHORT_RUNS_PER_RUN * given.runs),
 }

@@ -165,6 +165,8 @@ def _denying(value: shapes.Value) -> list[str]:
     """Whatever the default list has may be listed, though one of those is no rule's."""
     usual = registry.DENIED_WHEN_NEW
     codes = [item.text() if item.raw in usual else _code(item, ["warn"]) for item in value.items()]
+    for code in set(codes).intersection(registry.BEYOND_THE_GATE):
+        value.fail(f"names `{code}`, which cannot deny: the gate reads no source code")
     if len(set(codes)) < len(codes):
         value.fail("names something twice")
     return codes

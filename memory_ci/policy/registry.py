@@ -124,6 +124,15 @@ CHANGE_RULES: dict[str, tuple[str, dict[str, str]]] = {
     "CHG-13": ("copies", {
         "drifted-copy": "warn",
     }),
+    "CHG-14": ("names", {
+        "stale-symbol": "warn",
+    }),
+    "CHG-15": ("tools", {
+        "stale-tool": "warn",
+    }),
+    "CHG-16": ("versions", {
+        "stale-version": "warn",
+    }),
 }
 
 # The warnings that deny when a change introduces them, unless a policy names others.
@@ -266,7 +275,9 @@ GAPS: dict[str, str] = {
     "misread-file": "documents that are not UTF-8, which an agent may read differently",
     "asset": "images, binary files and dependencies among what agents load",
     "converted-file": "files under git-crypt, Git LFS or another conversion that the change leaves alone",
-    "no-history": "missing paths that only a whole history could judge; this clone is shallow, partial or too large",
+    "no-history": "missing paths, names and tools that only a whole history could judge; this clone is shallow, partial or too large",
+    "no-source": "cited names, which were not looked for in the code; the gate copies none",
+    "unread-manifest": "cited tools and versions whose manifest could not be parsed",
     "keyless-fact": "facts that lack a key or a value, and so are compared with no other",
     "past-mention": "mentions of what is gone, in a record or in a sentence about the past",
     "planned-mention": "mentions of what is not there, in a plan or in a sentence about what is to come",
@@ -368,6 +379,9 @@ CAPTURED_NAMES = (
     "package.json",
     ".gitignore",
     ".gitattributes",
+)
+BEYOND_THE_GATE = (
+    "stale-symbol",
 )
 AGENTS = (
     "claude",

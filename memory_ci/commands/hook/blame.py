@@ -20,6 +20,7 @@ class Blame:
         self._workspace, self._now = start.workspace, now
         # The start, with the work of others done on it. What differs from this is the agent's.
         self.base = dict(start.listing)
+        self.commit = start.head.commit  # The same for source code, of which there is no copy.
         # The files that something changed without a hook's judging it first.
         self.unjudged: set[str] = set()
         # By file: each version that it has had in the turn, and the lines removed on purpose.
@@ -94,6 +95,8 @@ class Blame:
             return any(version_in(listing, name) for listing in (start.listing, self._now))
 
         steps, unfinished = git_steps.since(self._workspace, start.head)
+        if steps or unfinished:
+            self.commit = "" if unfinished else git_steps.position(self._workspace).commit
         # A soft reset moves HEAD and leaves the files as they are.
         moved = [it for it in steps if start.listing.get(it.name) != self._now.get(it.name)]
         sides = {side for name, *sides in moved if is_memory(name) for side in sides if side}

@@ -59,12 +59,16 @@ def of_writes(
 
 
 def since(
-    workspace: Workspace, policy: str, earlier: "Mapping[str, bytes | str | None]"
+    workspace: Workspace, policy: str, earlier: "Mapping[str, bytes | str | None]", commit: str = ""
 ) -> "list[Finding]":
-    """The findings added since these paths held those bytes, were those nodes, or were absent."""
-    if not earlier:
+    """The findings added since these paths held those bytes, were those nodes, or were absent.
+
+    No copies are kept of source code, so that is compared with `commit`.
+    """
+    if not earlier and not commit:
         return []
-    return _faults(_ask(workspace, _rules(workspace, policy), earlier, "--since"))
+    flags = ["--since", *([f"--code={commit}"] if commit else [])]
+    return _faults(_ask(workspace, _rules(workspace, policy), earlier, *flags))
 
 
 def _faults(answer: "Any") -> "list[Finding]":

@@ -24,6 +24,7 @@ class Start(NamedTuple):
     listing: Listing
     offset: int  # In the journal.
     head: git_steps.Position
+    known: list[str]  # The fingerprints of what uncommitted code had already made stale.
 
     @property
     def policy(self) -> str:
@@ -35,7 +36,12 @@ class Start(NamedTuple):
 def record(session: str, workspace: Workspace, listing: Listing) -> None:
     offset = journal.add(workspace.root, session, "start")
     head = git_steps.position(workspace)
-    fields = {"workspace": vars(workspace), "listing": listing, "offset": offset, "head": head}
+    known = []
+    with suppress(CommandError):  # The end of the turn meets the same error, and reports it.
+        stale = judge.since(workspace, workspace.path(POLICY_FILE), {}, head.commit)
+        known = [found["fingerprint"] for found in stale]
+    fields = Start(workspace, listing, offset, head, known)._asdict()
+    fields["workspace"] = vars(workspace)
     store.write(journal.start_file(session, workspace.root), json.dumps(fields).encode())
 
 
@@ -53,7 +59,8 @@ def of(session: str) -> list[Start]:
             workspace = Workspace(**fields["workspace"])
             head = git_steps.Position(*fields["head"])
             if path == journal.start_file(session, workspace.root) and workspace.exists():
-                found.append(Start(workspace, fields["listing"], fields["offset"], head))
+                known = fields.get("known", [])
+                found.append(Start(workspace, fields["listing"], fields["offset"], head, known))
     return found
 
 

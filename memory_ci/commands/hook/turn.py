@@ -44,7 +44,9 @@ class Turn:
         """What the agent has to put right, and what is only for the person to know."""
         blame = Blame(self._start, now, self._session, self._entries)
         earlier = dict(self._differences(blame.base, now))
-        findings = [found for found in self._since(earlier) if "loss" not in found]
+        added = self._since(earlier, blame.commit)
+        known = self._start.known
+        findings = [it for it in added if "loss" not in it and it["fingerprint"] not in known]
         if losses := blame.losses():
             for found in self._since(earlier | {name: text for name, (_, text) in losses.items()}):
                 if "loss" in found and (name := judge.decoded(found["loss"]["from"])) in losses:
@@ -55,8 +57,8 @@ class Turn:
         raised = [found for found in findings if self._is_raised(found, blame)]
         return raised, [found for found in findings if found not in raised]
 
-    def _since(self, earlier: dict[str, bytes | str | None]) -> "list[Finding]":
-        return judge.since(self._workspace, self._start.policy, earlier)
+    def _since(self, earlier: dict[str, bytes | str | None], commit: str = "") -> "list[Finding]":
+        return judge.since(self._workspace, self._start.policy, earlier, commit)
 
     def _differences(self, base: Listing, now: Listing) -> Iterator[tuple[str, bytes | str | None]]:
         """What each path was that has changed. A file with no copy is taken to be as it is now."""

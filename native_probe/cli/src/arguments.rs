@@ -57,6 +57,19 @@ impl Context {
         }
     }
 
+    /// Lets the rules read the workspace's code. A snapshot holds none.
+    pub fn with_sources(&self, workspace: Workspace) -> Workspace {
+        match (&self.snapshot, &self.commit) {
+            (Some(_), _) => workspace,
+            (_, Some(id)) => workspace.with_sources_in(self.folder(), id),
+            _ => workspace.with_sources(),
+        }
+    }
+
+    pub fn commit(&self) -> Option<&str> {
+        self.commit.as_deref()
+    }
+
     pub fn folder(&self) -> &Path {
         self.directory.as_deref().unwrap_or(".".as_ref())
     }

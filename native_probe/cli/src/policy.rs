@@ -92,6 +92,9 @@ struct Warnings(Vec<String>);
 fn warnings(text: &str) -> Result<Warnings, String> {
     let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
     let codes = names.map(|name| match catalogue::code(name)? {
+        code if !code.is_gated => {
+            Err(format!("`{name}` cannot deny: the gate reads no source code"))
+        }
         code if code.severity == Severity::Warn => Ok(code.name.into()),
         code => Err(format!("`{name}` is a {}, not a warning", code.severity.name())),
     });

@@ -73,6 +73,10 @@ fn python_registry() {
             ("MARKDOWN_SUFFIXES", Syntax::Markdown.names().suffixes.clone()),
             ("CAPTURED_SUFFIXES", NAMES.iter().flat_map(|names| names.suffixes.clone()).collect()),
             ("CAPTURED_NAMES", NAMES.iter().flat_map(|names| names.whole.clone()).collect()),
+            (
+                "BEYOND_THE_GATE",
+                catalogue::codes().filter(|it| !it.1.is_gated).map(|it| it.1.name).collect(),
+            ),
             ("AGENTS", described().map(|agent| agent.name).collect()),
             ("SETTINGS_SUFFIXES", Vec::from_iter(plain_settings)),
             ("KEY_PREFIXES", key::PREFIXES.to_vec()),

@@ -213,11 +213,11 @@ impl Case {
         let (name, options) = (&self.name, self.options());
         let earlier =
             self.with.iter().map(|set| &shared[set]).chain(&self.commits).chain(&self.base);
-        let base = overlaid(&Workspace::empty(), earlier.clone());
+        let base = overlaid(&Workspace::empty(), earlier.clone()).with_sources();
         let examine =
             |head: &Workspace| head.examine(&options, self.base.as_ref().map(|_| &base)).unwrap();
         let change = self.change.iter().map(|set| &shared[set]).chain([&self.files]);
-        let mut head = overlaid(&base, change.clone());
+        let mut head = overlaid(&base, change.clone()).with_sources();
         if !self.commits.is_empty() {
             head = head.with_history(Commits::of(earlier.chain(change)));
         }

@@ -1,5 +1,6 @@
 //! A Git repository's history, for the rules that ask about the past. Nothing is fetched.
 
+use std::collections::HashSet;
 use std::io::BufRead;
 use std::path::Path;
 use std::sync::Arc;
@@ -45,15 +46,17 @@ impl GitArchive {
         Some(String::from_utf8(self.git.run(command, arguments, b"").ok()?).ok()?.trim().into())
     }
 
-    /// Any document may have been edited. Other files count only if they came or went.
+    /// Any document may have been edited. Other files count if they came or went, or Git sees an edit.
     fn uncommitted(&self, parent: &str) -> Option<Commit> {
         let on_disk = |path: &RepoPath| Box::from([ON_DISK, path.as_str()].concat());
         let (mut changes, mut added) = (Vec::new(), self.tree.clone());
+        let edited = self.git.differing(parent, None).ok()?;
+        let edited: HashSet<_> = edited.iter().map(|(path, _)| path).collect();
         let listed = self.git.tree(parent, &[], |row| {
             let path = RepoPath::from_bytes(row.name);
             let is_kept = self.tree.get(path.as_str()).is_some();
             added.remove(&path);
-            if !is_kept || is_markdown(&path) {
+            if !is_kept || is_markdown(&path) || edited.contains(&path) {
                 let new = is_kept.then(|| on_disk(&path));
                 changes.push(BlobChange { old: Some(row.id()), new, path });
             }
@@ -128,6 +131,17 @@ impl Archive for GitArchive {
         }
         let size = self.git.size(id.as_bytes()).filter(|&size| size <= MAX_BLOB_BYTES)?;
         Some(self.git.blob(id.as_bytes(), size)?.1)
+    }
+
+    fn blobs(&self, ids: &[&str], read: &(dyn Fn(usize, &[u8]) + Sync)) {
+        let numbered = ids.iter().copied().enumerate();
+        let (on_disk, in_git): (Vec<_>, Vec<_>) =
+            numbered.partition(|it| it.1.starts_with(ON_DISK));
+        for (at, id) in on_disk {
+            self.blob(id).inspect(|bytes| read(at, bytes));
+        }
+        let ids = Vec::from_iter(in_git.iter().map(|&(_, id)| id));
+        self.git.each_blob(&ids, MAX_BLOB_BYTES, &|at, bytes| read(in_git[at].0, bytes));
     }
 
     fn has(&self, commit: &str, path: &RepoPath) -> bool {

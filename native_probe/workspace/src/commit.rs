@@ -15,6 +15,7 @@ use syn_core::model::workspace::tree::{Node, Tree};
 use syn_core::syntax::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::syntax::key;
 use syn_core::syntax::kind::Syntax;
+use syn_core::syntax::project::is_manifest;
 use syn_ledger::store::MAX_ENTRY_BYTES;
 
 use crate::directory::within;
@@ -55,7 +56,9 @@ impl Listed {
                 [b'1', b'6', ..] => (Node::Submodule(row.id().into()), None),
                 [b'1', b'2', ..] => (Node::Symlink(RepoPath::default()), Some(MAX_DOCUMENT_BYTES)),
                 _ if path.is_within(CONTROL_FOLDER) => (Node::File, Some(MAX_ENTRY_BYTES)),
-                _ if Syntax::of(&path).is_some() => (Node::File, Some(MAX_DOCUMENT_BYTES)),
+                _ if Syntax::of(&path).is_some() || is_manifest(&path) => {
+                    (Node::File, Some(MAX_DOCUMENT_BYTES))
+                }
                 // It cannot be asked for by its name later, so it is read now, by its id.
                 _ if !fits_on_a_line(row.name) => (Node::File, Some(MAX_DOCUMENT_BYTES)),
                 _ => (Node::File, key::may_be_at(&path).then_some(key::SCANNED_BYTES)),

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, BufReader, Read, Write};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -43,6 +44,8 @@ pub struct Git {
     root: PathBuf,
     /// The top of the work tree, if Git is not to look for it.
     top: Option<PathBuf>,
+    /// Further settings, each as `NAME=VALUE`.
+    overrides: Vec<OsString>,
     pub(crate) sizes: Batch,
     pub(crate) contents: Batch,
 }
@@ -99,7 +102,13 @@ impl Seen {
 
 impl Git {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), top: None, sizes: Batch::default(), contents: Batch::default() }
+        Self {
+            root: root.into(),
+            top: None,
+            overrides: Vec::new(),
+            sizes: Batch::default(),
+            contents: Batch::default(),
+        }
     }
 
     /// No `core.worktree` can move this one's work tree, and whose it is does not matter.
@@ -108,6 +117,19 @@ impl Git {
         let is_top =
             |folder: &&Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
         Self { top: root.ancestors().find(is_top).map(PathBuf::from), ..Self::new(&root) }
+    }
+
+    /// To compare a file with its index, Git may pass it through a filter, which is a program.
+    /// This one has every filter switched off.
+    pub(crate) fn without_filters(&self) -> Result<Self, Error> {
+        let listing = self.run("config", &["-z", "--name-only", "--list"], b"")?;
+        let keys = listing.split(|&byte| byte == 0).filter(|key| key.starts_with(b"filter."));
+        let overrides = keys.map(|key| match key.contains(&b'=') {
+            true => Err(Error::Git { command: "config", why: "a filter's name has a `=`".into() }),
+            false => Ok(OsString::from_vec([key, b"="].concat())),
+        });
+        let overrides = overrides.collect::<Result<_, _>>()?;
+        Ok(Self { top: self.top.clone(), overrides, ..Self::new(&self.root) })
     }
 
     pub(crate) fn seen(&self) -> Result<Vec<Seen>, Error> {
@@ -201,6 +223,7 @@ impl Git {
         git.env("GIT_ALLOW_PROTOCOL", "");
         git.arg("--no-replace-objects")
             .args(QUIET.iter().flat_map(|setting| ["-c", setting]))
+            .args(self.overrides.iter().flat_map(|setting| [OsStr::new("-c"), setting]))
             .arg(command)
             .args(arguments);
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

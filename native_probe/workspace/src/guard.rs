@@ -12,6 +12,7 @@ use syn_core::model::workspace::tree::{Listing, Node, Target};
 use syn_core::report::finding::{Hook, Loss, LossKind};
 use syn_core::report::result::{Detail, Label};
 use syn_core::syntax::kind::Syntax;
+use syn_core::syntax::project::is_manifest;
 use syn_core::verify::Options;
 
 use crate::error::Error;
@@ -55,7 +56,9 @@ fn hook_for(detail: &Detail) -> Hook {
 
 /// A `.env` is read too, but no copy is to be kept of its secrets.
 fn is_read(memory: &Memory, path: &RepoPath) -> bool {
-    Syntax::of(path).is_some() || (memory.others.contains_key(path) && !location::is_private(path))
+    Syntax::of(path).is_some()
+        || is_manifest(path)
+        || (memory.others.contains_key(path) && !location::is_private(path))
 }
 
 impl Workspace {
@@ -121,13 +124,19 @@ impl Workspace {
         hexadecimal(&rows.collect::<Vec<u8>>())
     }
 
-    /// The findings that were added since these paths were as `earlier` has them.
+    /// The findings that were added since these paths were as `earlier` has them, and since the code
+    /// was as `commit` has it.
     pub fn check_since(
         &self,
         earlier: BTreeMap<RepoPath, Replacement>,
+        commit: Option<&str>,
         options: &Options,
     ) -> Result<Added, Error> {
-        self.overlaid(BTreeMap::new()).added_to(&self.overlaid(earlier), &[], options)
+        let mut base = self.overlaid(earlier);
+        if let Some((root, commit)) = self.root().zip(commit) {
+            base = base.with_sources_before(root, commit, None);
+        }
+        self.overlaid(BTreeMap::new()).with_sources().added_to(&base, &[], options)
     }
 
     fn added_to(

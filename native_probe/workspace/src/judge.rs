@@ -154,6 +154,7 @@ impl Workspace {
         let (mut memory, files) = self.memory_to_verify(journaled, &options.selection.paths, base);
         self.note_conversions(&mut memory, base.is_some() || self.root().is_none());
         (memory.manifests, memory.history) = (self.manifests(), self.history.clone());
+        (memory.projects, memory.sources) = (self.projects(), self.sources.clone());
         let memory =
             if ledger.as_ref().is_some_and(Ledger::exists) { memory.hashed() } else { memory };
         // A base's settings that are taken for unreadable would excuse what the head drops from them.

@@ -1,12 +1,13 @@
 //! Loads a workspace into the form that the rules see, parsing in parallel.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use syn_core::base::dependencies::{in_dependency_folder, is_dependency_folder};
 use syn_core::base::path::RepoPath;
+use syn_core::model::code::projects::{Projects, is_project_file};
 use syn_core::model::loading::agent_files::AgentFiles;
 use syn_core::model::workspace::attributes::{Attributes, is_lfs_pointer};
 use syn_core::model::workspace::memory::{Content, Memory};
@@ -14,6 +15,7 @@ use syn_core::model::workspace::tree::{Listing, Node, Target};
 use syn_core::syntax::document::{Document, MAX_DOCUMENT_BYTES};
 use syn_core::syntax::kind::{Syntax, is_markdown};
 use syn_core::syntax::manifest::Manifest;
+use syn_core::syntax::project::is_manifest;
 
 use crate::workspace::Workspace;
 
@@ -74,7 +76,9 @@ impl Workspace {
         }
         let is_absent =
             |path: &&RepoPath| self.read(path, 0).is_err_and(|it| it.kind() == ErrorKind::NotFound);
-        loader.memory.others.keys().filter(is_absent).cloned().collect()
+        let manifests = self.project_files().into_iter().filter(|path| is_manifest(path));
+        let needed = BTreeSet::from_iter(loader.memory.others.keys().chain(manifests));
+        needed.into_iter().filter(is_absent).cloned().collect()
     }
 
     /// Notes which of the texts that were read an agent gets in another form. Attributes count
@@ -133,6 +137,23 @@ impl Workspace {
             .collect();
         loader.add(known.into_iter().flat_map(|path| self.source.find(path, true)).collect());
         loader
+    }
+
+    fn project_files(&self) -> Vec<&RepoPath> {
+        let files: Vec<_> = self.files().collect();
+        files
+            .into_par_iter()
+            .filter(|it| is_project_file(it) && !in_dependency_folder(it))
+            .collect()
+    }
+
+    /// A lock file is not read, since its name says all that is asked of it.
+    pub(crate) fn projects(&self) -> Projects {
+        let files = self.project_files().into_par_iter().map(|path| {
+            let bytes = is_manifest(path).then(|| self.read(path, MAX_DOCUMENT_BYTES).ok());
+            (path.clone(), bytes.flatten())
+        });
+        Projects::new(files.collect::<Vec<_>>())
     }
 
     pub(crate) fn manifests(&self) -> BTreeMap<RepoPath, Manifest> {

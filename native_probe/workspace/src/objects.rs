@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::Stdio;
 use std::sync::PoisonError;
 
+use rayon::prelude::*;
 use syn_core::base::path::RepoPath;
 use syn_core::base::printable::quote;
 use syn_core::model::workspace::tree::MAX_FILES;
@@ -75,6 +76,34 @@ impl Git {
             });
             blobs.collect()
         })
+    }
+
+    /// Gives `read` each blob with its place in `ids`, on every core, and holds few at a time.
+    /// Returns the places of those that the repository lacks or that are over the limit.
+    pub(crate) fn each_blob(
+        &self,
+        ids: &[&str],
+        limit: u64,
+        read: &(dyn Fn(usize, &[u8]) + Sync),
+    ) -> Vec<usize> {
+        const FEW: usize = 64;
+        let share = ids.len().div_ceil(rayon::current_num_threads()).max(FEW);
+        let unread = ids.par_chunks(share).enumerate().flat_map_iter(|(chunk, ids)| {
+            let input: String = ids.iter().flat_map(|&id| [id, "\n"]).collect();
+            let (mut ahead, mut unread) = (chunk * share..chunk * share + ids.len(), Vec::new());
+            let _ = self.stream("cat-file", &["--buffer", CONTENTS], input.as_bytes(), |output| {
+                while !ahead.is_empty() {
+                    match read_blob(output, limit)? {
+                        Some((size, bytes)) if size <= limit => read(ahead.start, &bytes),
+                        _ => unread.push(ahead.start),
+                    }
+                    ahead.start += 1;
+                }
+                Ok(())
+            });
+            unread.into_iter().chain(ahead)
+        });
+        unread.collect()
     }
 
     /// One blob, by any name that Git knows it by, such as `COMMIT:./PATH`.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use syn_core::base::path::RepoPath;
+use syn_core::model::code::sources::Sources;
 use syn_core::model::history::{Archive, History};
 use syn_core::model::workspace::memory::Memory;
 use syn_core::model::workspace::tree::{Node, Tree};
@@ -24,6 +25,7 @@ pub struct Workspace {
     pub(crate) source: Arc<dyn Source>,
     pub(crate) tree: Tree,
     pub(crate) history: Option<Arc<History>>,
+    pub(crate) sources: Option<Sources>,
     /// The documents that were parsed ahead of time.
     pub(crate) parsed: Option<Memory>,
     pub(crate) is_own_notes: bool,
@@ -31,7 +33,14 @@ pub struct Workspace {
 
 impl Workspace {
     fn new(source: impl Source + 'static, tree: Tree) -> Self {
-        Self { source: Arc::new(source), tree, history: None, parsed: None, is_own_notes: false }
+        Self {
+            source: Arc::new(source),
+            tree,
+            history: None,
+            sources: None,
+            parsed: None,
+            is_own_notes: false,
+        }
     }
 
     pub fn empty() -> Self {

@@ -22,6 +22,9 @@ pub struct Guard {
     /// The files on standard input are not writes to come, but an earlier state
     #[arg(long)]
     since: bool,
+    /// The commit that has the code of that earlier state
+    #[arg(long, value_name = "ID", requires = "since")]
+    code: Option<String>,
     /// Take the files that Git sees and the ignored memory, in place of all in the directory
     #[arg(long)]
     git: bool,
@@ -51,7 +54,10 @@ impl Guard {
         if self.list {
             json::write(out, &workspace.listing(&options))?;
         } else if self.since {
-            json::write(out, &workspace.check_since(files.collect(), &options)?)?;
+            json::write(
+                out,
+                &workspace.check_since(files.collect(), self.code.as_deref(), &options)?,
+            )?;
         } else {
             let writes = files.map(|(path, file)| match file {
                 Replacement::File(bytes) => (path, Some(bytes)),

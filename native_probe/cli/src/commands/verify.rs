@@ -121,6 +121,7 @@ impl Verify {
     /// What Git ignores is no part of a change, so it is read only without a base.
     fn workspace(&self, context: &Context, is_alone: bool) -> Result<Workspace, Failure> {
         let workspace = context.as_git_sees(self.git, is_alone)?.of_own_notes(self.own_notes);
+        let workspace = context.with_sources(workspace);
         let Some(revision) = &self.history else { return Ok(workspace) };
         let archive = GitArchive::new(context.folder(), revision, &workspace);
         Ok(workspace.with_history(archive))
@@ -198,12 +199,13 @@ impl Diff {
             Some(id) => {
                 let (listed, head) = arguments::both(|| Listed::commit(context.folder(), id), head);
                 let (listed, head) = (listed?, head?);
-                (Workspace::commit(listed, Some(&head))?, head)
+                let base = Workspace::commit(listed, Some(&head))?;
+                (base.with_sources_before(context.folder(), id, context.commit()), head)
             }
             None => {
                 let base = || arguments::open(&self.base, self.base_is_snapshot);
                 let (base, head) = arguments::both(base, head);
-                (base?, head?)
+                (if self.base_is_snapshot { base? } else { base?.with_sources() }, head?)
             }
         };
         Ok((base.parsed(Some(&head)), head))

@@ -55,6 +55,8 @@ pub struct Code {
     pub guards: bool,
     /// Whether the fault lies between documents, so that it stays the same wherever it is reported.
     pub is_shared: bool,
+    /// Whether the gate has what it takes to find it. If not, no policy may make it deny.
+    pub is_gated: bool,
     pub hook: Hook,
     pub meaning: &'static str,
     /// What to do about it.
@@ -69,6 +71,7 @@ impl Code {
             denied_when_new: false,
             is_shared: false,
             guards: false,
+            is_gated: true,
             hook: Hook::Refuse,
             meaning,
             help,
@@ -94,6 +97,10 @@ impl Code {
     /// Only a person can approve such a change.
     pub const fn guarding(self) -> Self {
         Self { guards: true, hook: Hook::Ask, ..self.denied_when_new() }
+    }
+
+    pub const fn beyond_the_gate(self) -> Self {
+        Self { is_gated: false, ..self }
     }
 
     pub const fn in_hook(self, hook: Hook) -> Self {

@@ -79,8 +79,12 @@ gaps! {
         "Review them by hand.";
     CONVERTED_FILE = "converted-file", Counted, "files under git-crypt, Git LFS or another conversion that the change leaves alone",
         "Review them by hand, or commit them as plain text.";
-    NO_HISTORY = "no-history", Partial, "missing paths that only a whole history could judge; this clone is shallow, partial or too large",
+    NO_HISTORY = "no-history", Partial, "missing paths, names and tools that only a whole history could judge; this clone is shallow, partial or too large",
         "Check in a full clone (`fetch-depth: 0` on GitHub), or give `--no-history`.";
+    NO_SOURCE = "no-source", Counted, "cited names, which were not looked for in the code; the gate copies none",
+        "Run `memory-ci check --base REV` in a full clone, which reports `stale-symbol`.";
+    UNREAD_MANIFEST = "unread-manifest", Counted, "cited tools and versions whose manifest could not be parsed",
+        "Fix the manifest's syntax.";
     KEYLESS_FACT = "keyless-fact", Counted, "facts that lack a key or a value, and so are compared with no other",
         "To have them compared, name the columns or fields `key` and `value`.";
     PAST_MENTION = "past-mention", Counted, "mentions of what is gone, in a record or in a sentence about the past",

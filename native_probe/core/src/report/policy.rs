@@ -78,7 +78,7 @@ impl Policy {
 
     fn denies_new(&self, code: &Code) -> bool {
         let is_listed = |names: &Vec<String>| names.iter().any(|name| name == code.name);
-        self.deny_new.as_ref().map_or(code.denied_when_new, is_listed)
+        code.is_gated && self.deny_new.as_ref().map_or(code.denied_when_new, is_listed)
     }
 
     /// Takes out what the caller ignores, and counts that.

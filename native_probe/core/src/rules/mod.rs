@@ -33,11 +33,15 @@ mod repetition;
 mod reversal;
 pub mod rule;
 pub mod secrets;
+mod staleness;
 pub(crate) mod subject;
 mod supersession;
+mod symbols;
 pub mod text;
+mod tools;
 mod unloading;
 pub(crate) mod unreadable;
+mod versions;
 pub(crate) mod wording;
 
 use rule::Rule;
@@ -71,4 +75,7 @@ pub static RULES: &[&Rule] = &[
     &wording::RULE,
     &acceptances::RULE,
     &copies::RULE,
+    &symbols::RULE,
+    &tools::RULE,
+    &versions::RULE,
 ];

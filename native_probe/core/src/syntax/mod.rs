@@ -7,6 +7,8 @@
 //! | [`document`], [`markdown`] | Parse Markdown |
 //! | [`field`], [`fact`], [`record`] | Read dated facts, and the status of a decision |
 //! | [`destination`], [`citation`] | Read what a document points to |
+//! | [`claim`] | Reads the names, tools and versions that a document cites |
+//! | [`code`], [`project`] | Read what a line of code defines, and what a manifest declares |
 //! | [`shell`], [`download`] | Parse shell code, and find downloads that are run |
 //! | [`key`], [`secrets`] | Recognise a private key file, and what a document must not show |
 //! | [`settings`], [`acceptance`] | Parse an agent's settings, and a change's acceptance file |
@@ -15,6 +17,8 @@
 
 pub mod acceptance;
 pub mod citation;
+pub mod claim;
+pub mod code;
 pub mod destination;
 pub mod document;
 pub mod download;
@@ -25,6 +29,7 @@ pub mod key;
 pub mod kind;
 pub mod manifest;
 pub mod markdown;
+pub mod project;
 pub mod record;
 pub mod secrets;
 pub mod settings;

@@ -4,8 +4,9 @@
 //! question. [`origin`] finds when a line was written, and [`removal`] where a path went,
 //! by the [`likeness`] of texts.
 //! `identity` tells a moved file from a similar one, and [`meaning`] whether a new path or
-//! heading still says what the old one said.
+//! heading still says what the old one said. [`edits`] gives code and manifests as they once were.
 
+pub mod edits;
 mod identity;
 pub mod likeness;
 pub mod meaning;
@@ -20,11 +21,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use crate::base::path::RepoPath;
+use crate::model::code::projects::is_project_file;
+use crate::syntax::code::is_source;
 use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
 
 /// The most removals, additions beside them, and edits of documents that are kept.
 pub const MAX_CHANGES: usize = 1_000_000;
+/// The most edits of code and manifests that are kept. The newest are.
+const MAX_EDITS: usize = 500_000;
 /// How many bytes of earlier documents are kept at a time.
 const MAX_CACHED: usize = 16 << 20;
 
@@ -34,6 +39,13 @@ pub trait Archive: Send + Sync {
     fn commits(&self, each: &mut dyn FnMut(Commit)) -> bool;
 
     fn blob(&self, id: &str) -> Option<Vec<u8>>;
+
+    /// Gives `read` each blob that can be read, with its place in `ids`, in any order.
+    fn blobs(&self, ids: &[&str], read: &(dyn Fn(usize, &[u8]) + Sync)) {
+        for (at, id) in ids.iter().enumerate() {
+            self.blob(id).inspect(|bytes| read(at, bytes));
+        }
+    }
 
     /// Whether a commit has a file or folder at `path`.
     fn has(&self, commit: &str, path: &RepoPath) -> bool;
@@ -84,6 +96,40 @@ struct Log {
     commits: Vec<Commit>,
     /// The numbers of the commit and the change that removed a path or edited a document, newest first.
     by_path: BTreeMap<RepoPath, Vec<(usize, usize)>>,
+    /// Of each source file and manifest, newest first.
+    edits: HashMap<RepoPath, Vec<Edit>>,
+    edit_count: usize,
+    /// The first commit whose edits were not kept.
+    edits_end: Option<usize>,
+}
+
+struct Edit {
+    commit: usize,
+    old: Option<Box<str>>,
+    new: Option<Box<str>>,
+}
+
+impl Log {
+    /// Notes the edits of the commit that comes next, and says whether it has any.
+    fn note_edits(&mut self, changes: &[BlobChange]) -> bool {
+        let (commit, before) = (self.commits.len(), self.edit_count);
+        if before > MAX_EDITS {
+            self.edits_end.get_or_insert(commit);
+            return false;
+        }
+        for BlobChange { path, old, new } in changes {
+            let edit = || Edit { commit, old: old.clone(), new: new.clone() };
+            match self.edits.get_mut(path) {
+                Some(edits) => edits.push(edit()),
+                None if is_source(path) || is_project_file(path) => {
+                    self.edits.insert(path.clone(), vec![edit()]);
+                }
+                None => continue,
+            }
+            self.edit_count += 1;
+        }
+        self.edit_count > before
+    }
 }
 
 /// A change, with the number of its commit. Newer commits have lower numbers.
@@ -110,6 +156,7 @@ impl History {
         let read = || {
             let (mut log, mut kept) = (Log::default(), 0);
             let is_whole = self.archive.commits(&mut |mut commit| {
+                let has_edits = log.note_edits(&commit.changes);
                 let removes = commit.changes.iter().any(|change| change.new.is_none());
                 let is_asked_for =
                     |change: &BlobChange| change.new.is_none() || is_markdown(&change.path);
@@ -117,7 +164,7 @@ impl History {
                     .changes
                     .retain(|change| is_asked_for(change) || (removes && change.old.is_none()));
                 kept += commit.changes.len();
-                if !commit.changes.is_empty() && kept <= MAX_CHANGES {
+                if (has_edits || !commit.changes.is_empty()) && kept <= MAX_CHANGES {
                     commit.changes.shrink_to_fit();
                     for (at, change) in
                         commit.changes.iter().enumerate().filter(|(_, it)| is_asked_for(it))

@@ -10,6 +10,8 @@ use super::tree::{Listing, Node, Target, Tree};
 use crate::agents::location::{self, Kind};
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
+use crate::model::code::projects::Projects;
+use crate::model::code::sources::Sources;
 use crate::model::history::History;
 use crate::syntax::document::Document;
 use crate::syntax::kind::is_markdown;
@@ -41,6 +43,9 @@ pub struct Memory {
     pub keys: BTreeMap<RepoPath, Digest>,
     /// What each Makefile, justfile and package.json can run.
     pub manifests: BTreeMap<RepoPath, Manifest>,
+    pub projects: Projects,
+    /// `None` where code is not at hand, as in the gate.
+    pub sources: Option<Sources>,
     pub history: Option<Arc<History>>,
 }
 

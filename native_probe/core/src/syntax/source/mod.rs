@@ -1,7 +1,7 @@
 //! What a program imports and starts, as far as its tokens show it. Nothing is evaluated.
 
 mod language;
-mod tokens;
+pub(super) mod tokens;
 
 pub use self::language::Language;
 use self::tokens::Token::{self, Mark, Name, Text};

@@ -1,0 +1,119 @@
+//! Looks for many names at once in code: whether each is used, and where it is defined.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use aho_corasick::AhoCorasick;
+
+use super::sources::Sources;
+use crate::base::path::RepoPath;
+use crate::base::slices;
+use crate::syntax::claim::names::is_compound;
+use crate::syntax::code::{self, is_part_of_name};
+
+/// How many bytes of a line are read on each side of a name.
+const REACH: usize = 200;
+
+pub struct Search<'a> {
+    names: Vec<&'a str>,
+    /// Every spelling of each name, and for each spelling the number of its name.
+    spellings: AhoCorasick,
+    owners: Vec<usize>,
+}
+
+/// A name in code, outside a comment, with the rest of its line.
+struct Hit<'t> {
+    name: usize,
+    before: &'t str,
+    after: &'t str,
+}
+
+impl<'a> Search<'a> {
+    /// `None` if there are more names than can be searched for.
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let names = Vec::from_iter(names);
+        let numbered = names.iter().enumerate();
+        let all =
+            numbered.flat_map(|(at, name)| spellings(name).into_iter().map(move |it| (at, it)));
+        let (owners, spellings): (Vec<_>, Vec<_>) = all.unzip();
+        Some(Self { names, spellings: AhoCorasick::new(spellings).ok()?, owners })
+    }
+
+    /// The names that no code uses and no path has. `None` if some code could not be read.
+    /// The `likely` files are read first, since the search ends once all names are found.
+    pub fn absent(
+        &self,
+        sources: &Sources,
+        likely: impl Fn(&RepoPath) -> bool + Sync,
+    ) -> Option<Vec<&'a str>> {
+        let found = Vec::from_iter(self.names.iter().map(|_| AtomicBool::new(false)));
+        let left = AtomicUsize::new(found.len());
+        let read = |path: &RepoPath, bytes: &[u8]| {
+            for text in [path.as_str(), &String::from_utf8_lossy(bytes)] {
+                for hit in self.hits(text, |name| !found[name].load(Relaxed)) {
+                    left.fetch_sub(usize::from(!found[hit.name].swap(true, Relaxed)), Relaxed);
+                }
+            }
+        };
+        let unread = [true, false].into_iter().filter(|&is_likely| {
+            let wanted = |path: &RepoPath| {
+                left.load(Relaxed) > 0 && likely(path) == is_likely && code::may_use_names(path)
+            };
+            left.load(Relaxed) > 0 && !sources.each(&wanted, &read)
+        });
+        let is_whole = unread.count() == 0;
+        let absent = self.names.iter().zip(&found).filter(|(_, found)| !found.load(Relaxed));
+        Some(Vec::from_iter(absent.map(|(&name, _)| name))).filter(|it| is_whole || it.is_empty())
+    }
+
+    /// The names that a source file defines. A module defines its own name.
+    pub fn defined_in(&self, path: &RepoPath, bytes: &[u8]) -> Vec<&'a str> {
+        let (text, stem) = (String::from_utf8_lossy(bytes), path.stem());
+        let defined = self.hits(&text, |_| true).filter(|&Hit { name, before, after }| match self
+            .names[name]
+        {
+            flag if flag.starts_with('-') => code::defines_flag(before, after),
+            name => code::defines(path, before, name, after),
+        });
+        let module = self.hits(stem, |name| self.names[name] == stem && is_compound(stem));
+        let mut names = Vec::from_iter(defined.chain(module).map(|hit| self.names[hit.name]));
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn hits<'t>(
+        &self,
+        text: &'t str,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = Hit<'t>> {
+        self.spellings.find_overlapping_iter(text).filter_map(move |found| {
+            let name = Some(self.owners[found.pattern()]).filter(|&name| is_wanted(name))?;
+            let (before, after) = (&text[..found.start()], &text[found.end()..]);
+            if before.ends_with(is_part_of_name) || after.starts_with(is_part_of_name) {
+                return None;
+            }
+            let before = slices::end_of_line(before, REACH);
+            let after = slices::start(after, REACH).lines().next().unwrap_or_default();
+            (!code::is_comment(before)).then_some(Hit { name, before, after })
+        })
+    }
+}
+
+/// A parser of arguments may make `--no-dry-run` from a field called `dry_run`, `dryRun` or `DryRun`.
+fn spellings(name: &str) -> Vec<String> {
+    let Some(flag) = name.strip_prefix("--") else { return vec![name.into()] };
+    let positive = flag.strip_prefix("no-").unwrap_or(flag);
+    let capital = |word: &str| word.get(..1).map(|first| first.to_ascii_uppercase() + &word[1..]);
+    let pascal = String::from_iter(positive.split('-').filter_map(capital));
+    let camel = positive.chars().take(1).chain(pascal.chars().skip(1)).collect();
+    let all = [
+        flag.into(),
+        positive.into(),
+        flag.replace('-', "_"),
+        positive.replace('-', "_"),
+        pascal,
+        camel,
+    ];
+    all.into_iter().filter(|spelling: &String| !spelling.is_empty()).collect()
+}

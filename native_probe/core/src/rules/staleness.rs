@@ -1,0 +1,153 @@
+//! What the rules about names, tools and versions share: the proof that a statement once held.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use super::comparison::Comparison;
+use super::subject::Subject;
+use crate::base::path::RepoPath;
+use crate::model::citations::tense;
+use crate::model::code::projects::{is_evidence, is_project_file};
+use crate::model::history::History;
+use crate::model::history::edits::{Age, Blob};
+use crate::model::workspace::memory::Memory;
+use crate::model::workspace::scope::Scope;
+use crate::report::finding::{Code, Finding, Outcome};
+use crate::report::gap::{self, Gap};
+use crate::syntax::document::Document;
+use crate::syntax::project::{Project, is_manifest};
+
+/// A place in a document that says something of the code.
+#[derive(Clone, Copy)]
+pub struct Mention<'a> {
+    pub document: &'a Document,
+    /// A slice of its text.
+    pub text: &'a str,
+}
+
+/// The change that made a statement untrue, and the file that had made it true.
+pub struct Cause<'a> {
+    pub file: &'a RepoPath,
+    /// `None` for the change under review.
+    commit: Option<String>,
+}
+
+impl Mention<'_> {
+    fn offset(&self) -> usize {
+        self.document.text.span_of(self.text).range().start
+    }
+
+    pub fn line(&self) -> u32 {
+        self.document.text.line_of(self.offset())
+    }
+
+    /// Why it need not hold today.
+    pub fn exemption(&self, memory: &Memory, scope: &Scope) -> Result<(), &'static Gap> {
+        let exemption = tense::of_document(self.document, memory, scope)
+            .or_else(|| tense::of_place(self.document, self.offset()));
+        exemption.map(gap::of).map_or(Ok(()), Err)
+    }
+
+    /// When its line was written.
+    pub fn age(&self, history: &History) -> Result<Option<Age>, &'static Gap> {
+        let line = self.document.text.line(self.line());
+        let age = history.origin(&self.document.path, line, self.text).map(|it| it.age());
+        let is_known = history.is_whole() && age.is_none_or(|age| history.reaches(age));
+        is_known.then_some(age).ok_or(&gap::NO_HISTORY)
+    }
+
+    pub fn finding(&self, code: &'static Code, message: String) -> Finding {
+        code.at(self.document, self.document.text.span_of(self.text), message)
+    }
+}
+
+impl<'a> Cause<'a> {
+    pub fn this_change(file: &'a RepoPath) -> Self {
+        Self { file, commit: None }
+    }
+
+    /// `commit` is `None` if no single commit did it.
+    pub fn past(history: &History, file: &'a RepoPath, commit: Option<Age>) -> Self {
+        let commit = commit.map_or("a merge".into(), |age| history.commit_of(age).to_string());
+        Self { file, commit: Some(commit) }
+    }
+
+    /// `verb` ends in `e`, as "remove" does.
+    pub fn finding(&self, code: &'static Code, at: Mention, verb: &str, rest: &str) -> Finding {
+        match &self.commit {
+            None => at.finding(code, format!("this change {verb}s {rest}")),
+            Some(commit) => {
+                at.finding(code, format!("{commit} {verb}d {rest}")).older_than_the_base()
+            }
+        }
+    }
+}
+
+/// A finding, nothing, or the reason why a mention was not judged.
+pub type Judged = Result<Option<Finding>, &'static Gap>;
+
+pub fn note(outcome: &mut Outcome, judged: Judged) {
+    match judged {
+        Ok(finding) => outcome.extend(finding),
+        Err(gap) => outcome.leave_out(gap, 1),
+    }
+}
+
+/// The manifests as the base has them, and as the history had them.
+pub struct Earlier<'a> {
+    head: &'a Memory,
+    scope: &'a Scope<'a>,
+    /// Those that the change edits or removes.
+    pub changed: Vec<(&'a RepoPath, &'a Project)>,
+    pub history: Option<&'a History>,
+    parsed: Mutex<HashMap<Blob<'a>, Arc<Project>>>,
+}
+
+impl<'a> Earlier<'a> {
+    pub fn new(head: &'a Subject, change: Option<&'a Comparison>) -> Self {
+        let base = change.map(|change| &change.base.memory.projects);
+        let changed =
+            base.into_iter().flat_map(|base| base.beyond(&head.memory.projects)).collect();
+        let history = head.memory.history.as_deref();
+        Self { head: head.memory, scope: head.scope, changed, history, parsed: Mutex::default() }
+    }
+
+    /// What ended a statement that is no longer true. It was true if it `held` of one of the
+    /// manifests that are `meant`, in the base or when its line was written.
+    pub fn cause(
+        &self,
+        at: Mention,
+        meant: impl Fn(&RepoPath) -> bool,
+        held: impl Fn(&Project) -> bool,
+    ) -> Result<Option<Cause<'a>>, &'static Gap> {
+        let meant = |path: &RepoPath| meant(path) && is_evidence(path, &at.document.path);
+        let mut cause = self.changed.iter().find(|(path, old)| meant(path) && held(old));
+        let mut cause = cause.take().map(|(path, _)| Cause::this_change(path));
+        if let (None, Some(history)) = (&cause, self.history)
+            && let Some(age) = at.age(history)?
+        {
+            let holds = |blob| held(&self.project(history, blob));
+            let then = history.as_of(age).filter(|it| is_project_file(it.path) && meant(it.path));
+            let ends =
+                then.filter(|&it| holds(it)).map(|it| (history.ended(it.path, age, holds), it));
+            // Of several manifests, the last to let go of it is the cause.
+            let last = ends.min_by_key(|&(end, blob)| (end.is_none(), end, blob));
+            cause = last.map(|(end, blob)| Cause::past(history, blob.path, end));
+        }
+        let Some(cause) = cause else { return Ok(None) };
+        if self.head.projects.get(cause.file).is_some_and(|now| now.is_unread) {
+            return Err(&gap::UNREAD_MANIFEST);
+        }
+        at.exemption(self.head, self.scope).map(|()| Some(cause))
+    }
+
+    fn project(&self, history: &History, blob: Blob<'a>) -> Arc<Project> {
+        let parse = || {
+            let bytes = is_manifest(blob.path).then(|| history.bytes(blob)).flatten();
+            Project::parse(blob.path, bytes).into()
+        };
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        parsed.entry(blob).or_insert_with(parse).clone()
+    }
+}

@@ -1,0 +1,123 @@
+//! CHG-15: a cited dependency or package manager that the manifests had is still in them.
+
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashSet;
+
+use super::comparison::Comparison;
+use super::rule::{Rule, Run};
+use super::staleness::{self, Earlier, Judged, Mention};
+use super::subject::Subject;
+use crate::base::path::RepoPath;
+use crate::base::printable::quote;
+use crate::model::code::projects::{Projects, is_evidence};
+use crate::report::finding::{Code, Outcome};
+use crate::report::gap;
+use crate::syntax::claim::tools::Tools;
+use crate::syntax::project::table::{Manager, TABLE};
+use crate::syntax::project::{Project, is_manifest};
+
+pub static RULE: Rule = Rule {
+    id: "CHG-15",
+    title: "tools",
+    codes: &[&STALE_TOOL],
+    manual: include_str!("tools.md"),
+    run: Run::Past(run),
+};
+
+static STALE_TOOL: Code = Code::warn(
+    "stale-tool",
+    "A document cites a dependency or a package manager that the manifests had, and that is gone from them.",
+    "Name the tool that does this job now, or remove the passage.",
+);
+
+fn run(head: &Subject, change: Option<&Comparison>) -> Outcome {
+    let (earlier, projects) = (Earlier::new(head, change), &head.memory.projects);
+    if projects.is_empty() || (earlier.changed.is_empty() && earlier.history.is_none()) {
+        return Outcome::default();
+    }
+    let (dropped, mut outcome) = (dropped(head, &earlier), Outcome::default());
+    let is_cut = earlier.history.is_some_and(|history| !history.is_whole());
+    outcome.leave_out(&gap::NO_HISTORY, usize::from(is_cut));
+    outcome.merge(head.each_document(|document, outcome| {
+        let Tools { packages, managers } = Tools::of(document);
+        for text in packages.into_iter().filter(|name| dropped.contains(&TABLE.key(name))) {
+            staleness::note(outcome, package(projects, &earlier, Mention { document, text }));
+        }
+        for (text, cited) in managers {
+            staleness::note(
+                outcome,
+                manager(projects, &earlier, Mention { document, text }, cited),
+            );
+        }
+    }))
+}
+
+/// The dependencies that some manifest has lost since the base, or since the first document.
+/// Most cited words are none of these, so no question is asked of their lines.
+fn dropped(head: &Subject, earlier: &Earlier) -> HashSet<String> {
+    let dropped = Mutex::new(HashSet::default());
+    let note = |path: &RepoPath, old: &Project| {
+        let now = head.memory.projects.get(path);
+        let lost = old.declared.keys().filter(|key| !now.is_some_and(|now| now.uses(key)));
+        // A runtime and a package manager are there whether or not a manifest lists them.
+        let lost =
+            lost.filter(|key| !TABLE.runtimes.contains_key(*key) && TABLE.manager(key).is_none());
+        dropped.lock().unwrap_or_else(PoisonError::into_inner).extend(lost.cloned());
+    };
+    earlier.changed.iter().for_each(|(path, old)| note(path, old));
+    if let Some(history) = earlier.history
+        && let Some(first) = head.documents().filter_map(|it| history.age_of(&it.path)).max()
+    {
+        let mut blobs =
+            Vec::from_iter(history.replaced_since(first).filter(|it| is_manifest(it.path)));
+        blobs.sort_unstable();
+        history.read(&blobs, |blob, bytes| {
+            note(blob.path, &Project::parse(blob.path, Some(bytes.into())))
+        });
+    }
+    dropped.into_inner().unwrap_or_default()
+}
+
+fn package(projects: &Projects, earlier: &Earlier, at: Mention) -> Judged {
+    let (key, from) = (TABLE.key(at.text), &at.document.path);
+    // A package's own document speaks of that package and of those around it, not of its siblings.
+    let nearest = projects.nearest(from, |_| true);
+    let home = nearest.first().map(|(path, _)| path.parent()).filter(|it| from.is_within(it));
+    let is_meant = |path: &RepoPath| {
+        is_evidence(path, from)
+            && (path.is_within(home.unwrap_or("")) || from.is_within(path.parent()))
+    };
+    let meant = projects.iter().filter(|(path, _)| is_meant(path));
+    if meant.chain(projects.named_at(at.document, at.line())).any(|(_, it)| it.uses(&key)) {
+        return Ok(None);
+    }
+    let cause = earlier.cause(at, is_meant, |old| old.declared.contains_key(&key))?;
+    Ok(cause.map(|cause| {
+        let rest = format!("the dependency {} from {}", quote(at.text), quote(cause.file.as_str()));
+        cause.finding(&STALE_TOOL, at, "remove", &rest).about([&key])
+    }))
+}
+
+/// A manager is gone only if another has taken its place. A lock file may just have been ignored.
+fn manager(projects: &Projects, earlier: &Earlier, at: Mention, cited: &Manager) -> Judged {
+    let uses = |project: &Project| project.manager == Some(cited);
+    let is_rival = |project: &Project| project.manager.is_some_and(|it| it.family == cited.family);
+    let nearest = projects.nearest(&at.document.path, is_rival);
+    let Some(now) = nearest.first().and_then(|(_, project)| project.manager) else {
+        return Ok(None);
+    };
+    let mut meant = nearest.iter().copied().chain(projects.named_at(at.document, at.line()));
+    if meant.any(|(_, project)| uses(project)) {
+        return Ok(None);
+    }
+    // A package's own lock file may have given way to one for the whole workspace.
+    let is_meant = |path: &RepoPath| {
+        at.document.path.is_within(path.parent())
+            || nearest.iter().any(|(now, _)| now.parent() == path.parent())
+    };
+    Ok(earlier.cause(at, is_meant, uses)?.map(|cause| {
+        let rest = format!("the package manager {} with {}", cited.program, now.program);
+        cause.finding(&STALE_TOOL, at, "replace", &rest).about([&cited.program])
+    }))
+}
