@@ -64,13 +64,13 @@ def prepare(options: argparse.Namespace) -> Run:
     prefix = os.path.relpath(root, worktree.find_root(root) or root)
     flags = [*kind, f"--prefix={prefix}", *_syn_flags(options, paths)]
     if options.base is None:
-        return Run(root, ["-C", root, "verify", *flags], _rules(options, root, None))
+        return Run(root, ["-C", root, "verify", *flags], rules(options, root, None))
 
     from memory_ci.local import merge_base
 
     comparison = merge_base.Comparison.resolve(root, options.base, options.head)
     return Run(
-        root, [*comparison.diff(root), *flags], _rules(options, root, comparison), comparison
+        root, [*comparison.diff(root), *flags], rules(options, root, comparison), comparison
     )
 
 
@@ -141,7 +141,7 @@ def _syn_flags(options: argparse.Namespace, paths: list[str]) -> list[str]:
     return flags
 
 
-def _rules(options: argparse.Namespace, root: str, comparison: "Comparison | None") -> bytes:
+def rules(options: argparse.Namespace, root: str, comparison: "Comparison | None") -> bytes:
     copies: list[_Copy | None]
     if options.policy is not None or options.no_policy:
         copies = [] if options.no_policy else [_read(options.policy)]

@@ -17,7 +17,7 @@ from memory_ci.system.text import count, printable
 
 Plan = dict[str, Any]
 
-_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 def apply(root: str, plan: Plan) -> None:
@@ -54,14 +54,18 @@ def show(plan: Plan) -> None:
         write = _write(file)
         if file["has_secret"]:
             _say(f"The patch leaves out {write.file}, which holds a secret.")
-            continue
-        for line in _patch(write):
-            # A terminal would obey what a program has to be given unchanged.
-            if sys.stdout.isatty():
-                line = printable(line.decode(errors="replace").rstrip("\r\n")).encode() + b"\n"
-            sys.stdout.buffer.write(line)
-    sys.stdout.flush()
+        else:
+            print_patch(write)
     _summarise("--fix would fix", plan)
+
+
+def print_patch(write: Write) -> None:
+    for line in _patch(write):
+        # A terminal would obey what a program has to be given unchanged.
+        if sys.stdout.isatty():
+            line = printable(line.decode(errors="replace").rstrip("\r\n")).encode() + b"\n"
+        sys.stdout.buffer.write(line)
+    sys.stdout.flush()
 
 
 def _write(file: dict[str, str]) -> Write:
@@ -71,7 +75,7 @@ def _write(file: dict[str, str]) -> Write:
 
 def _patch(write: Write) -> Iterator[bytes]:
     old, new = (_quoted(side + os.fsencode(write.file)) for side in (b"a/", b"b/"))
-    before, after = _LINE.findall(write.before or b""), _LINE.findall(write.after)
+    before, after = LINE.findall(write.before or b""), LINE.findall(write.after)
     for line in difflib.diff_bytes(difflib.unified_diff, before, after, old, new):
         yield from (
             [line] if line.endswith(b"\n") else [line + b"\n", b"\\ No newline at end of file\n"]

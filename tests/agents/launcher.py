@@ -30,6 +30,7 @@ TESTS = Path(__file__).resolve().parent.parent
 INSTALLED = Path(os.environ.get("MEMORY_CI_AGENTS", TESTS.parent / ".venv/agents")).absolute()
 PACKAGES = INSTALLED / "node_modules"
 KEY, PROMPT = "dummy", "go"
+GEMINI_MODEL = "gemini-2.5-flash"
 TIMEOUT_SECONDS = 180
 
 
@@ -93,7 +94,7 @@ def gemini(home, root, model, asks):
         (home / ".gemini/acknowledgments").mkdir()
         (home / ".gemini/acknowledgments/agents.json").write_text(json.dumps({root: accepted}))
     # With no model named, it would first ask one model which other to use.
-    options = ["--model", "gemini-2.5-flash", "--approval-mode", "default" if asks else "yolo"]
+    options = ["--model", GEMINI_MODEL, "--approval-mode", "default" if asks else "yolo"]
     return [PACKAGES / ".bin/gemini", *options, "--prompt", PROMPT], {
         "GOOGLE_GEMINI_BASE_URL": model,
         "GEMINI_API_KEY": KEY,
@@ -123,6 +124,13 @@ def at_a_terminal(agent, root, calls, approve=None):
     """The same in a terminal. With `approve`, the agent shows its own screen, and a person presses
     Enter once that text is on it."""
     return launch(agent, root, ".", calls=calls, to_the_end=True, terminal={"approve": approve})
+
+
+def audit(agent, root, calls, own=None, is_signed_in=True):
+    """The requests, and how `memory-ci audit --with` ends. `own` is added to the user's files."""
+    script = {"own": own or {}, "is_signed_in": is_signed_in}
+    *requests, ended = launch(agent, root, ".", calls=calls, to_the_end=True, audits=script)
+    return requests, subprocess.CompletedProcess(**ended)
 
 
 def launch(agent, root, start, **script):
@@ -177,7 +185,31 @@ def open_terminal(approve):
     return streams | {"preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)}
 
 
-def run_in_namespace(agent, root, start, calls, to_the_end, terminal=None, asks=False):
+def run_audit(agent, program, root, variables, own, is_signed_in):
+    home = Path(variables["HOME"])
+    (home / "bin").mkdir()
+    (home / "bin" / agent).symlink_to(program)
+    for name, text in own.items():
+        (home / name).parent.mkdir(exist_ok=True)
+        old = (home / name).read_text() if (home / name).exists() else ""
+        merged = name.endswith(".json") and json.dumps(json.loads(old or "{}") | json.loads(text))
+        (home / name).write_text(merged or old + text)
+    variables = {name: it for name, it in variables.items() if is_signed_in or it != KEY}
+    variables.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
+    variables |= {"PATH": f"{home}/bin:{variables['PATH']}", "GEMINI_MODEL": GEMINI_MODEL}
+    variables |= {name: it for name, it in os.environ.items() if name == "MEMORY_CI_SYN"}
+    command = [sys.executable, "-m", "memory_ci", "audit", f"--with={agent}", "--format=json"]
+    done = subprocess.run(
+        [*command, f"--timeout={TIMEOUT_SECONDS}"],
+        cwd=root,
+        env=variables | {"PYTHONPATH": str(TESTS.parent)},
+        capture_output=True,
+        text=True,
+    )
+    return vars(done)
+
+
+def run_in_namespace(agent, root, start, calls, to_the_end, terminal=None, asks=False, audits=None):
     if [name for _index, name in socket.if_nameindex()] != ["lo"]:
         sys.exit(f"error: {agent} was not started, because it could reach a network")
     subprocess.run(["ip", "link", "set", "dev", "lo", "up"], check=True)
@@ -189,6 +221,10 @@ def run_in_namespace(agent, root, start, calls, to_the_end, terminal=None, asks=
         scripted_model.serving(calls) as model,
     ):
         command, variables = AGENTS[agent](Path(home), root, model.address, asks)
+        variables |= {"HOME": home, "PATH": path}
+        if audits:
+            ended = run_audit(agent, command[0], root, variables, **audits)
+            return [*model.requests, ended]
         enough = None if to_the_end else 1
         if terminal and terminal["approve"]:
             command[command.index("--prompt")], enough = "--prompt-interactive", len(calls) + 1
@@ -196,7 +232,7 @@ def run_in_namespace(agent, root, start, calls, to_the_end, terminal=None, asks=
             lambda: enough and len(model.requests) >= enough,
             command,
             cwd=Path(root, start),
-            env={"HOME": home, "PATH": path} | variables,
+            env=variables,
             **(open_terminal(**terminal) if terminal else {}),
         )
     return model.requests

@@ -1,7 +1,8 @@
 """A model on loopback that keeps what it is sent, and answers from a script.
 
 The script is a list of tool calls, each `{"name": ..., "input": ...}`. The model makes one in each
-reply, and when none is left it ends the turn with one word.
+reply, and when none is left it ends the turn with one word. A string in the list ends a turn with
+that text.
 """
 
 import json
@@ -21,9 +22,9 @@ def named_events(events):
 
 
 def anthropic_reply(call, name):
-    if call is None:
+    if isinstance(call, str):
         reason, opening = "end_turn", {"type": "text", "text": ""}
-        rest = {"type": "text_delta", "text": WORD}
+        rest = {"type": "text_delta", "text": call}
     else:
         reason = "tool_use"
         opening = {"type": reason, "id": f"toolu_{name}", "name": call["name"], "input": {}}
@@ -42,8 +43,8 @@ def anthropic_reply(call, name):
 
 
 def openai_reply(call, name):
-    if call is None:
-        content = [{"type": "output_text", "text": WORD}]
+    if isinstance(call, str):
+        content = [{"type": "output_text", "text": call}]
         item = {"id": name, "type": "message", "role": "assistant", "content": content}
     else:
         item = {"call_id": name, "name": call["name"]}
@@ -61,8 +62,8 @@ def openai_reply(call, name):
 
 
 def google_reply(call, _name):
-    if call is None:
-        part = {"text": WORD}
+    if isinstance(call, str):
+        part = {"text": call}
     else:
         part = {"functionCall": {"name": call["name"], "args": call["input"]}}
     candidate = {"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}
@@ -103,9 +104,9 @@ class Model(ThreadingHTTPServer):
     def answer(self, request, reply):
         # A request that offers no tools is a chore, such as finding a title. Codex makes none.
         if not request.get("tools") and reply is not openai_reply:
-            return reply(None, "chore")
+            return reply(WORD, "chore")
         self.requests.append(request)
-        return reply(next(self.calls, None), f"reply{len(self.requests)}")
+        return reply(next(self.calls, WORD), f"reply{len(self.requests)}")
 
 
 @contextmanager

@@ -15,7 +15,7 @@ TRUSTED_LIBRARY = """
     enum errno functools gc hashlib itertools json operator os pathlib pickle re selectors
     shlex shutil signal sqlite3 stat subprocess sys tempfile time types typing unicodedata
 """
-CORE_LAYERS = ["base", "agents", "syntax", "model", "report", "rules", "verify"]
+CORE_LAYERS = ["base", "agents", "syntax", "model", "report", "rules", "verify", "audit"]
 
 
 def nearest(name, modules):

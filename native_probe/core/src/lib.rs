@@ -12,8 +12,10 @@
 //! | [`report`] | Findings, fixes, gaps and the policy |
 //! | [`rules`] | Each rule, beside its manual |
 //! | [`verify`] | Runs the rules, and gives the result |
+//! | [`audit`] | Lists statements for an agent, and reports its verdicts |
 
 pub mod agents;
+pub mod audit;
 pub mod base;
 pub mod model;
 pub mod report;

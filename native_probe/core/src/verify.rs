@@ -19,7 +19,7 @@ use crate::model::workspace::tree::{Listing, Node, Target};
 use crate::report::finding::{Finding, Outcome, Severity};
 use crate::report::gap::{self, Effect};
 use crate::report::labels;
-use crate::report::result::{self, Aggregate, Detail, Label, PROTOCOL_VERSION, Status};
+use crate::report::result::{self, Aggregate, Detail, Label, PROTOCOL_VERSION, Status, Tally};
 use crate::rules::comparison::Comparison;
 pub use crate::rules::options::{IndexUse, Options};
 use crate::rules::rule::Run;
@@ -61,6 +61,9 @@ pub struct Verification {
     pub new: Option<BTreeMap<&'static str, usize>>,
     /// The fingerprints of the warnings that are accepted.
     pub accepted: BTreeSet<Digest>,
+    /// Present in the result of `memory-ci audit`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Tally>,
     /// The scope in words.
     #[serde(skip)]
     pub scope: &'static str,
@@ -241,7 +244,7 @@ fn invariants(
     rules.chain(ledger).map(|(id, outcome)| (id, options.policy.filter(outcome).sorted())).collect()
 }
 
-fn conclude(
+pub(crate) fn conclude(
     subject: &Subject,
     mut outcomes: Outcomes,
     labels: Option<Labels>,
@@ -313,6 +316,7 @@ fn conclude(
         not_checked: left_out.gaps.into_iter().map(|(gap, count)| (gap.name, count)).collect(),
         new: labels.map(|_| new),
         accepted,
+        audit: None,
         scope: subject.scope.describe(),
         totals,
         denying_warnings,

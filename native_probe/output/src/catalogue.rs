@@ -1,5 +1,6 @@
 //! The one catalogue of all that `syn` names: findings' codes, checks, gaps and rejections.
 
+use syn_core::audit;
 use syn_core::base::near;
 use syn_core::base::printable::quote;
 use syn_core::report::finding::{Code, Severity};
@@ -14,7 +15,8 @@ pub fn codes() -> impl Iterator<Item = (&'static str, &'static Code)> {
     let checks = RULES
         .iter()
         .map(|rule| (rule.id, rule.codes))
-        .chain(SURFACES.iter().chain(STATE_CHECKS).copied());
+        .chain(SURFACES.iter().chain(STATE_CHECKS).copied())
+        .chain([audit::report::CHECK]);
     checks.flat_map(|(check, codes)| codes.iter().map(move |&code| (check, code)))
 }
 

@@ -7,6 +7,7 @@ use expect_test::expect_file;
 use syn_core::agents::location::{Kind, LOCATIONS};
 use syn_core::agents::place::Place;
 use syn_core::agents::{AGENTS, described};
+use syn_core::audit;
 use syn_core::base::dependencies::DEPENDENCY_FOLDERS;
 use syn_core::base::secrets::{label, shape, token};
 use syn_core::model::workspace::tree::MAX_FILES;
@@ -57,6 +58,7 @@ fn python_registry() {
     let gaps = lines(gap::ALL, |gap| format!("    {:?}: {:?},", gap.name, gap.meaning));
     let of_ledger = catalogue::entries().filter(|entry| {
         RULES.iter().all(|rule| rule.id != entry.group)
+            && entry.group != audit::report::CHECK.0
             && entry.effect != "counted"
             && entry.effect != "rejected"
     });
@@ -242,6 +244,7 @@ fn rule_reference() {
         format!("| {} {} | {failures} | {others} |", rule.id, rule.title)
     });
     let rules = lines(RULES, |rule| catalogue::of_rule(rule));
+    let audited = code_table(audit::report::CHECK.1);
     let surfaces = lines(SURFACES.iter().chain(STATE_CHECKS), |(name, codes)| {
         format!("### {name}\n\n{}", code_table(codes))
     });
@@ -267,7 +270,12 @@ every [schema](gate.md#policy), and only a schema 3 `deny_new` can leave it out.
 The CHG rules need a base. In the examples, *Given* is the base, and *Bad* and *Good* are two changes to it, judged on
 15 June 2030. The tests run every one.
 
-{rules}## Surfaces
+{rules}## Audit
+
+Only [`memory-ci audit`](../guides/audit.md) reports this, and it never denies.
+
+{audited}
+## Surfaces
 
 These belong to a workspace with a [ledger](../guides/ledger.md).
 

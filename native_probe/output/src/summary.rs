@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use syn_core::report::finding::Severity;
 use syn_core::report::gap;
-use syn_core::report::result::{Aggregate, Detail, Status};
+use syn_core::report::result::{Aggregate, Detail, Status, Tally};
 use syn_core::rules::RULES;
 use syn_core::verify::Verification;
 
@@ -12,6 +12,9 @@ use crate::layout::count;
 
 /// Facts and the index go unmentioned where there are none.
 pub fn coverage(out: &mut dyn Write, result: &Verification) -> io::Result<()> {
+    if result.audit.is_some() {
+        return not_checked(result).try_for_each(|line| writeln!(out, "{line}"));
+    }
     let facts = match result.coverage.facts {
         0 => String::new(),
         facts => format!(" and {}", count(facts, "fact")),
@@ -43,7 +46,13 @@ pub fn not_checked(result: &Verification) -> impl Iterator<Item = String> {
 
 /// A denial names its cause first, and then whatever else was found.
 pub fn verdict(result: &Verification) -> String {
-    verdict_without(result, &[])
+    let Some(Tally { asked, answered, standing, rejected }) = &result.audit else {
+        return verdict_without(result, &[]);
+    };
+    let (asked, given) = (count(*asked, "line"), count(standing + rejected.len(), "verdict"));
+    format!(
+        "Asked about {asked}; the agent answered for {answered}. The evidence holds for {standing} of its {given}."
+    )
 }
 
 /// The same for a reader who is not shown the findings that are `hidden`, of which none denies.

@@ -148,6 +148,11 @@ impl Workspace {
         memory
     }
 
+    /// The same, with the manifests and the code that the rules would see.
+    pub fn with_code(&self, options: &Options) -> Result<Memory, Error> {
+        Ok(self.load(options, None)?.memory)
+    }
+
     fn load(&self, options: &Options, base: Option<&Memory>) -> Result<Loaded, Error> {
         let ledger = options.ledger.then(|| self.ledger());
         let journaled = ledger.iter().flat_map(Ledger::journaled_paths);

@@ -6,13 +6,14 @@
 //! | --- | --- |
 //! | `directory`, `work_tree`, `commit`, `snapshot`, `overlay` | The kinds of `source` |
 //! | `workspace`, `load`, `code` | A source with its listing, and reading it for the rules |
-//! | `judge`, `lookup`, [`guard`], [`fix`] | The questions that `syn` and the probe ask |
+//! | `judge`, `lookup`, [`guard`], [`fix`], `copy` | The questions that `syn` and the probe ask |
 //! | [`index`], [`git`], `objects`, [`archive`] | SQLite, and what is asked of Git |
 //! | [`transaction`], [`durable`], [`scratch`] | All-or-nothing writes |
 
 pub mod archive;
 mod code;
 mod commit;
+mod copy;
 mod directory;
 pub mod durable;
 mod error;

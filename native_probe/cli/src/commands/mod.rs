@@ -1,6 +1,7 @@
 //! The commands. Each is one module here and one variant of [`Command`].
 
 mod apply;
+mod audit;
 mod evidence;
 mod explain;
 mod facts;
@@ -50,6 +51,9 @@ pub enum Command {
     /// Print, as JSON, the findings that some writes or a turn of an agent add
     #[command(hide = true)]
     Guard(guard::Guard),
+    /// Print the memory's statements as JSON, or report the verdicts on them
+    #[command(hide = true)]
+    Audit(audit::Audit),
     /// Print, as JSON, the files that the rules need and that a snapshot lacks
     #[command(hide = true)]
     Needs,
@@ -116,6 +120,7 @@ impl Command {
             Self::Diff(command) => command.run(context, out),
             Self::Loads(command) => command.run(context, out),
             Self::Guard(command) => command.run(context, out),
+            Self::Audit(command) => command.run(context, out),
             Self::Needs => needs::run(context, out),
             Self::Index => index::run(context, out),
             Self::Facts(command) => command.run(context, out),

@@ -99,7 +99,7 @@ enum WithBase {
     Unavailable,
 }
 
-fn format() -> impl TypedValueParser<Value = &'static Format> {
+pub fn format() -> impl TypedValueParser<Value = &'static Format> {
     let names = FORMATS.iter().map(|format| PossibleValue::new(format.name).help(format.about));
     PossibleValuesParser::new(names).try_map(|name| formats::named(&name).ok_or("no such format"))
 }

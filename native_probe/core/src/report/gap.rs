@@ -51,6 +51,8 @@ gaps! {
         "Fix each `unreadable-date`.";
     UNREAD_FILE = "unread-file", Partial, "documents and folders that could not be read",
         "Fix each `unreadable-file`.";
+    UNANSWERED = "unanswered", Partial, "lines of an audit's brief that the agent did not answer for",
+        "Give the agent the rest of the brief.";
     PLACEHOLDER = "placeholder", Counted, "facts with template placeholders",
         "Nothing, in a template. Elsewhere, fill the date in.";
     STRAY_VALIDITY = "stray-validity", Counted, "validity fields outside a header, table or list item",

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::finding::{Code, Fix, Loss, Outcome, Place, Severity};
 use super::gap::Effect;
@@ -57,6 +57,20 @@ pub struct Aggregate {
     pub reasons: Vec<&'static str>,
     pub counts: BTreeMap<&'static str, usize>,
     pub fingerprint: Digest,
+}
+
+/// How much an agent was asked in an audit, and how much it answered.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+pub struct Tally {
+    /// How many lines the brief has.
+    pub asked: usize,
+    /// How many of them the agent judged, or says that it checked.
+    pub answered: usize,
+    /// How many verdicts have evidence that holds.
+    pub standing: usize,
+    /// Why each other verdict does not stand.
+    pub rejected: Vec<String>,
 }
 
 /// One finding, as it is listed.

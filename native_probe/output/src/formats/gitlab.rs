@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use syn_core::audit;
 use syn_core::base::printable::escape;
 use syn_core::report::finding::Severity;
 use syn_core::report::result::Detail;
@@ -22,9 +23,13 @@ fn issue(detail: &Detail, view: View) -> Value {
         Severity::Warn if !detail.accepted => "minor",
         _ => "info",
     };
+    // GitLab has no related places, and a verdict is not to be read without its evidence.
+    let evidence = detail.related.iter().filter(|_| detail.invariant == audit::report::CHECK.0);
+    let description =
+        evidence.fold(detail.place.message.clone(), |all, it| format!("{all} ({})", it.message));
     json!({
         "check_name": detail.code.name,
-        "description": escape(&detail.place.message),
+        "description": escape(&description),
         "fingerprint": detail.fingerprint,
         "severity": severity,
         "location": {"path": view.in_repository(&detail.place), "lines": {"begin": detail.place.line.unwrap_or(1)}},

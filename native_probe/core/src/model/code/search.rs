@@ -1,7 +1,9 @@
 //! Looks for many names at once in code: whether each is used, and where it is defined.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
 
 use aho_corasick::AhoCorasick;
 
@@ -21,9 +23,17 @@ pub struct Search<'a> {
     owners: Vec<usize>,
 }
 
+/// The first line in each file that defines a name, and the first that uses it.
+#[derive(Default)]
+pub struct Usage {
+    pub definitions: BTreeMap<RepoPath, usize>,
+    pub uses: BTreeMap<RepoPath, usize>,
+}
+
 /// A name in code, outside a comment, with the rest of its line.
 struct Hit<'t> {
     name: usize,
+    end: usize,
     before: &'t str,
     after: &'t str,
 }
@@ -69,12 +79,7 @@ impl<'a> Search<'a> {
     /// The names that a source file defines. A module defines its own name.
     pub fn defined_in(&self, path: &RepoPath, bytes: &[u8]) -> Vec<&'a str> {
         let (text, stem) = (String::from_utf8_lossy(bytes), path.stem());
-        let defined = self.hits(&text, |_| true).filter(|&Hit { name, before, after }| match self
-            .names[name]
-        {
-            flag if flag.starts_with('-') => code::defines_flag(before, after),
-            name => code::defines(path, before, name, after),
-        });
+        let defined = self.hits(&text, |_| true).filter(|hit| self.defines(path, hit));
         let module = self.hits(stem, |name| self.names[name] == stem && is_compound(stem));
         let mut names = Vec::from_iter(defined.chain(module).map(|hit| self.names[hit.name]));
         names.sort_unstable();
@@ -82,6 +87,34 @@ impl<'a> Search<'a> {
         names
     }
 
+    /// Where each name that the code has stands. `None` if some code could not be read.
+    pub fn usages(&self, sources: &Sources) -> Option<BTreeMap<&'a str, Usage>> {
+        let all = Mutex::new(BTreeMap::<_, Usage>::new());
+        let read = |path: &RepoPath, bytes: &[u8]| {
+            let (text, is_source) = (String::from_utf8_lossy(bytes), code::is_source(path));
+            let (mut line, mut counted, mut first) = (1, 0, BTreeMap::new());
+            for hit in self.hits(&text, |_| true) {
+                line += text[counted..hit.end].matches('\n').count();
+                counted = hit.end;
+                first.entry((hit.name, is_source && self.defines(path, &hit))).or_insert(line);
+            }
+            let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+            for ((name, is_definition), line) in first {
+                let Usage { definitions, uses } = all.entry(self.names[name]).or_default();
+                if is_definition { definitions } else { uses }.insert(path.clone(), line);
+            }
+        };
+        sources.each(&code::may_use_names, &read).then(|| all.into_inner().ok())?
+    }
+
+    fn defines(&self, path: &RepoPath, &Hit { name, before, after, .. }: &Hit) -> bool {
+        match self.names[name] {
+            flag if flag.starts_with('-') => code::defines_flag(before, after),
+            name => code::defines(path, before, name, after),
+        }
+    }
+
+    /// In the order of their ends.
     fn hits<'t>(
         &self,
         text: &'t str,
@@ -95,7 +128,7 @@ impl<'a> Search<'a> {
             }
             let before = slices::end_of_line(before, REACH);
             let after = slices::start(after, REACH).lines().next().unwrap_or_default();
-            (!code::is_comment(before)).then_some(Hit { name, before, after })
+            (!code::is_comment(before)).then_some(Hit { name, end: found.end(), before, after })
         })
     }
 }
