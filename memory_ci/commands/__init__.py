@@ -5,7 +5,10 @@ COMMANDS = {
     "check": ("commands.check", "Check a working tree, with full details and no set-up"),
     "loads": ("commands.loads", "Show what each agent loads, and why not the rest"),
     "review": ("commands.review.main", "Show a reviewer what a change does to the memory"),
-    "audit": ("commands.audit.main", "Have your own agent judge the memory, and check its evidence"),
+    "audit": (
+        "commands.audit.main",
+        "Have your own agent judge the memory, and check its evidence",
+    ),
     "accept": ("commands.accept", "Accept a deliberate warning, for a code owner to review"),
     "hook": ("commands.hook.main", "Judge an agent's write as it is made"),
     "restore": ("commands.restore", "List or bring back the versions that the hooks have kept"),

@@ -69,9 +69,7 @@ def prepare(options: argparse.Namespace) -> Run:
     from memory_ci.local import merge_base
 
     comparison = merge_base.Comparison.resolve(root, options.base, options.head)
-    return Run(
-        root, [*comparison.diff(root), *flags], rules(options, root, comparison), comparison
-    )
+    return Run(root, [*comparison.diff(root), *flags], rules(options, root, comparison), comparison)
 
 
 def _run(run: Run, options: argparse.Namespace) -> int:

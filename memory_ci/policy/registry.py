@@ -261,6 +261,7 @@ GAPS: dict[str, str] = {
     "untrusted-receipt": "entries signed only by keys that no trust file vouches for",
     "undated-fact": "facts whose validity could not be read",
     "unread-file": "documents and folders that could not be read",
+    "unanswered": "lines of an audit's brief that the agent did not answer for",
     "placeholder": "facts with template placeholders",
     "stray-validity": "validity fields outside a header, table or list item",
     "no-document": "given paths that hold no document",
@@ -285,7 +286,7 @@ GAPS: dict[str, str] = {
     "forbidden-mention": "mentions of what is not there, in a sentence that forbids it or prefers something else",
     "example-mention": "mentions of what is not there, as an example or as one of several choices",
     "foreign-mention": "mentions of what is not there, in a template, test data or a skill for other projects",
-    "sample-file": "templates and a program's own SKILL.md files, which an agent would not load in full where they lie",
+    "sample-file": "templates, test data and a program's own SKILL.md files, which an agent would not load in full where they lie",
 }
 
 # What to do about each fault or gap of a ledger. BASE stands for the base revision.
@@ -341,6 +342,7 @@ HELP: dict[str, str] = {
     "untrusted-receipt": "Give a trust file that has the signers' keys.",
     "undated-fact": "Fix each `unreadable-date`.",
     "unread-file": "Fix each `unreadable-file`.",
+    "unanswered": "Give the agent the rest of the brief.",
     "no-history": "Check in a full clone (`fetch-depth: 0` on GitHub), or give `--no-history`.",
 }
 
@@ -382,6 +384,7 @@ CAPTURED_NAMES = (
 )
 BEYOND_THE_GATE = (
     "stale-symbol",
+    "wrong-statement",
 )
 AGENTS = (
     "claude",

@@ -72,6 +72,17 @@ HOOKS = {
     "go run ./t": {"go.mod": "module m\n", "t/a.go": 'import (\n"m/old"\n)\nexec.Command("a")\n'},
     "pwsh -File a.ps1": {"a.ps1": '. "$PSScriptRoot\\b.ps1"; & old\n', "b.ps1": ""},
 }
+# The head has 2 in the place of each 1.
+MANIFESTS = {
+    "go.mod": "module m\n\ngo 1.1\n\nrequire (\n\ta.org/b1 v1.0.0 // indirect\n)\n",
+    "Cargo.toml": "package.rust-version = '1.1'\n[dependencies]\nb1 = { version = '1' }\n",
+    "Gemfile": "ruby '1.1'\ngem 'b1', '~> 1.1'\n",
+    "pom.xml": "<a><properties><java.version>11</java.version></properties><!-- b --></a>",
+    "build.gradle": "sourceCompatibility = JavaVersion.VERSION_11\napi('a:b1:1.1')\n",
+    "a.csproj": '<a><ItemGroup><PackageReference Include="b1" Version="1"/></ItemGroup></a>',
+    "requirements.txt": "b1[c]>=1,<9; d == 'e'  # f\n",
+}
+CLAIMS = "Needs Go 1.1+, Rust >=1.1, <9, Ruby v1.1 or later and Java 11. Run `uv run b1 --a-b`.\n"
 
 
 def read(path: Path) -> str:
@@ -105,6 +116,12 @@ def hooks() -> Iterator[str]:
         settings = {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": command}]}]}}
         base = {".claude/settings.json": json.dumps(settings)} | files
         yield comparison(base, {path: text.replace("old", "new") for path, text in base.items()})
+
+
+def manifests() -> Iterator[str]:
+    for path, text in MANIFESTS.items():
+        guide = {"AGENTS.md": CLAIMS}
+        yield comparison(guide | {path: text}, guide | {path: text.replace("1", "2")})
 
 
 def settings() -> Iterator[str]:
@@ -149,7 +166,7 @@ def main(folder: Path) -> None:
     seeds = {
         "dates": re.findall(r"`([^`\n]*\d{4}[^`\n]*)`", read(ROOT / "docs/guides/facts.md")),
         "entries": [*entries(), "\n".join(sorted(entries(), key=len)[:4])],
-        "facts": [comparison(*sides) for sides in examples()],
+        "facts": [*(comparison(*sides) for sides in examples()), *manifests()],
         "headers": [*documents(), HEADER, MERGED],
         "probe": requests(),
         "proposals": proposals(),

@@ -49,7 +49,9 @@ def _changes(commits: int) -> Iterator[_Changes]:
         names = [f"src/module_{package}_{number}.py" for number in range(_FILES_EACH)]
         for at, name in enumerate(names):
             lines = (f"value_{line} = {chance.random()}\n" for line in range(20))
-            sources[f"package_{package}/{name}"] = f"class Part{package}x{at}: ...\n{''.join(lines)}"
+            sources[f"package_{package}/{name}"] = (
+                f"class Part{package}x{at}: ...\n{''.join(lines)}"
+            )
         cited = (f"- Part {at} is in `{name}`.\n" for at, name in enumerate(names[:_CITED_EACH]))
         classes = (f"- Use `Part{package}x{at}`.\n" for at in range(_CITED_EACH))
         text = f"# Package {package}\n\n{''.join(cited)}{''.join(classes)}"

@@ -94,9 +94,8 @@ class Blame:
         def is_memory(name: str) -> bool:
             return any(version_in(listing, name) for listing in (start.listing, self._now))
 
-        steps, unfinished = git_steps.since(self._workspace, start.head)
-        if steps or unfinished:
-            self.commit = "" if unfinished else git_steps.position(self._workspace).commit
+        steps, unfinished, reached = git_steps.since(self._workspace, start.head)
+        self.commit = "" if unfinished else reached
         # A soft reset moves HEAD and leaves the files as they are.
         moved = [it for it in steps if start.listing.get(it.name) != self._now.get(it.name)]
         sides = {side for name, *sides in moved if is_memory(name) for side in sides if side}

@@ -45,11 +45,11 @@ def position(workspace: Workspace) -> Position:
     return Position("", _own_file(workspace, "logs/HEAD").count(b"\n"))
 
 
-def since(workspace: Workspace, start: Position) -> tuple[list[Step], set[str]]:
-    """Git's steps in order, and the files that it has left unfinished."""
+def since(workspace: Workspace, start: Position) -> tuple[list[Step], set[str], str]:
+    """Git's steps in order, the files left unfinished, and the commit of its last step."""
     if not workspace.is_git:
-        return [], set()
-    steps, own = [], set()
+        return [], set(), ""
+    steps, own, reached = [], set(), start.commit
     # Before the first commit, the start is the empty tree.
     first = start.commit or _line(workspace, "hash-object", "-ttree", os.devnull)
     moves = [(first, b""), *_reflog(workspace)[start.reflog_length :]]
@@ -61,7 +61,8 @@ def since(workspace: Workspace, start: Position) -> tuple[list[Step], set[str]]:
             # A step that only brings back what the turn itself committed is left out.
             elif (step.name, step.after) not in own:
                 steps.append(step)
-    return steps, _unfinished(workspace, own)
+                reached = new
+    return steps, _unfinished(workspace, own), reached
 
 
 def _unfinished(workspace: Workspace, own: set[tuple[str, bytes | None]]) -> set[str]:

@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 
 use syn_core::base::path::RepoPath;
+use syn_core::model::code::projects::{Projects, is_project_file};
+use syn_core::model::code::sources::Sources;
 use syn_core::model::workspace::memory::Memory;
 use syn_core::model::workspace::tree::Node;
 
@@ -41,5 +43,13 @@ pub fn memory(files: &Files, save: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Memory 
             add_file(&mut memory, path, save(bytes).unwrap_or_else(|| bytes.clone()));
         }
     }
+    let saved = files.iter().map(|(path, it)| (path.clone(), save(it).unwrap_or(it.clone())));
+    let saved = Files::from_iter(saved);
+    let manifests = saved.iter().filter(|(path, _)| is_project_file(path));
+    memory.projects = Projects::new(manifests.map(|(path, it)| (path.clone(), Some(it.clone()))));
+    memory.sources = Some(Sources::new(move |wanted, read| {
+        saved.iter().filter(|(path, _)| wanted(path)).for_each(|(path, bytes)| read(path, bytes));
+        true
+    }));
     memory
 }

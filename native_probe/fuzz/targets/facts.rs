@@ -4,10 +4,11 @@
 
 use libfuzzer_sys::fuzz_target;
 use serde_json::json;
+use syn_core::audit::statements::Statements;
 use syn_core::model::facts::index::Index;
 use syn_core::model::loading::agent_files::AgentFiles;
 use syn_core::model::workspace::memory::Memory;
-use syn_core::model::workspace::scope::Extent;
+use syn_core::model::workspace::scope::{Extent, Selection};
 use syn_core::report::policy::Policy;
 use syn_core::report::result::Label;
 use syn_core::verify::{self, Options, Side, Verification};
@@ -40,6 +41,8 @@ fn check(input: &[u8]) {
         }
     }
 
+    Statements::of(&head, &Selection::default());
+
     // With no byte-order mark, which does matter in a skill, in a script and before an import.
     let [saved_base, saved_head] = [base_files, head_files].map(|files| memory(&files, with_crlf));
     let saved = diff(&saved_base, &saved_head, Extent::Auto);
@@ -48,7 +51,7 @@ fn check(input: &[u8]) {
 
     // CRLF does keep a guard's shell script from running.
     let findings = diff(&head, &saved_head, Extent::All).findings;
-    for finding in findings.iter().filter(|it| !it.message.contains("from running, so")) {
+    for finding in findings.iter().filter(|it| !it.place.message.contains("from running, so")) {
         assert_ne!(finding.change, Some(Label::New), "nothing changed: {finding:?}");
     }
 }

@@ -42,7 +42,8 @@ def test_two_commits_are_compared_whatever_the_work_tree_holds(repository, base,
     head = repository.commit(AFTER)
     repository.write(BEFORE)
     result = check("--base", base, "--head", head)
-    assert all_say(result, "this change") and result["ok"]
+    assert all_say(result, "this change")
+    assert result["ok"]
     assert codes(check("--base", base)) == []
 
 
@@ -94,7 +95,9 @@ def test_the_review_shows_them(repository, base, memory_ci):
     assert all(code in review for code in ALL)
 
 
-def test_a_policy_can_make_a_tool_or_a_version_deny_and_never_a_name(repository, base, check, refusal):
+def test_a_policy_can_make_a_tool_or_a_version_deny_and_never_a_name(
+    repository, base, check, refusal
+):
     repository.write(AFTER)
     policy = repository.path.parent / "policy.json"
     policy.write_text(json.dumps({"schema": 3, "also_deny": ALL[1:]}))

@@ -49,3 +49,13 @@ def test_nor_is_what_git_brings(claude, shop, command):
     claude.begin()
     shop.git(*command.split())
     assert claude.end() == {}
+
+
+def test_what_the_agent_commits_after_a_merge_is_its_own(claude, shop):
+    shop.git("checkout", "--quiet", "-b", "other")
+    shop.commit({"src/other.py": ""})
+    shop.git("checkout", "--quiet", "main")
+    claude.begin()
+    shop.git("merge", "other")
+    shop.commit(AFTER)
+    assert "VoucherLedger" in sent_back(claude.end())

@@ -16,7 +16,6 @@ use crate::syntax::citation::{self, Citation, Cited, Command, Form};
 use crate::syntax::claim::{names, versions};
 use crate::syntax::destination;
 use crate::syntax::document::Document;
-use crate::syntax::kind::has_known_ending;
 use crate::syntax::project::Project;
 
 /// How many places are named for one cited thing.
@@ -48,8 +47,8 @@ impl Known {
 impl<'a> Knowledge<'a> {
     pub fn new(memory: &'a Memory, documents: &[&'a Document]) -> Self {
         let cited = documents.iter().flat_map(|it| names::all(it)).map(|name| name.text);
-        let search = Search::new(BTreeSet::from_iter(cited)).zip(memory.sources.as_ref());
-        let names = search.and_then(|(search, sources)| search.usages(sources));
+        let search = Search::new(BTreeSet::from_iter(cited));
+        let names = memory.sources.as_ref().and_then(|sources| search.usages(sources));
         Self { memory, files: Files::new(&memory.tree), commands: Commands::new(memory), names }
     }
 
@@ -84,13 +83,15 @@ impl<'a> Knowledge<'a> {
         let readings = cited::readings(tree, from, citation);
         let Some(reading) = readings.iter().find(|reading| reading.exists(tree)) else {
             let is_path = match citation.cited {
-                Cited::Path(Form::Prose) => has_known_ending(citation.name),
-                _ => written.contains('/') || has_known_ending(citation.name),
+                Cited::Path(Form::Prose) => {
+                    written.contains('/') && citation::is_file_name(written)
+                }
+                _ => written.contains('/') || citation::is_file_name(citation.name),
             };
             let is_ignored = readings.iter().any(|it| self.memory.ignores(&it.path));
             let meant = || self.files.meant("", citation.name.trim_end_matches('/'));
             let (found, elsewhere) = match self.files.ending_in(citation.name) {
-                _ if !is_path || readings.is_empty() => return None,
+                _ if !is_path || readings.is_empty() || written.contains(' ') => return None,
                 Some(file) => (format!("is the end of {file}"), Some(file.clone())),
                 None if self.files.has_tail(citation.name) => {
                     ("is the end of a folder's path".into(), None)
@@ -119,7 +120,10 @@ impl<'a> Knowledge<'a> {
     fn link(&self, from: &RepoPath, destination: &str) -> Option<Known> {
         let to = destination::local(destination).filter(|it| !it.path.as_str().is_empty())?.path;
         let mode = Mode::Lenient { document: from, by_name: None };
-        self.target(to.as_str(), links::resolve(&self.memory.tree, from.parent(), &to, mode))
+        let target = links::resolve(&self.memory.tree, from.parent(), &to, mode);
+        let mut known = self.target(to.as_str(), target)?;
+        known.paths.extend(self.memory.tree.missing_at(from.parent(), &to));
+        Some(known)
     }
 
     fn target(&self, written: &str, target: Target) -> Option<Known> {

@@ -23,3 +23,17 @@ pub fn range_of(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();
     start..start + part.len()
 }
+
+/// Each run of ASCII characters that are `inside` a word, from the offset `at` on, with its offset.
+pub fn runs(
+    text: &str,
+    mut at: usize,
+    inside: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = (usize, &str)> {
+    std::iter::from_fn(move || {
+        let start = at + text.as_bytes()[at..].iter().position(|&byte| inside(byte))?;
+        let length = text.as_bytes()[start..].iter().position(|&byte| !inside(byte));
+        at = length.map_or(text.len(), |length| start + length);
+        Some((start, &text[start..at]))
+    })
+}

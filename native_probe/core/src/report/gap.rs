@@ -101,7 +101,7 @@ gaps! {
         "Nothing, unless the example is meant to be real.";
     FOREIGN_MENTION = "foreign-mention", Counted, "mentions of what is not there, in a template, test data or a skill for other projects",
         "Nothing, unless the document is about this project.";
-    SAMPLE_FILE = "sample-file", Counted, "templates and a program's own SKILL.md files, which an agent would not load in full where they lie",
+    SAMPLE_FILE = "sample-file", Counted, "templates, test data and a program's own SKILL.md files, which an agent would not load in full where they lie",
         "Nothing, unless an agent is meant to load the file there.";
 }
 

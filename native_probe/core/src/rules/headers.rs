@@ -4,6 +4,7 @@ use super::rule::{Rule, Run};
 use super::subject::Subject;
 use crate::base::printable::escape;
 use crate::report::finding::{Code, Outcome};
+use crate::report::gap;
 
 pub static RULE: Rule = Rule {
     id: "INV-3",
@@ -28,6 +29,10 @@ static STACKED_FRONTMATTER: Code = Code::warn(
 fn run(subject: &Subject) -> Outcome {
     subject.each_document(|document, outcome| {
         for invalid in &document.header.invalid {
+            if subject.scope.is_sample(&document.path) {
+                outcome.leave_out(&gap::SAMPLE_FILE, 1);
+                continue;
+            }
             let message = format!("the frontmatter is not valid YAML: {}", escape(&invalid.why));
             outcome.report(
                 BAD_FRONTMATTER

@@ -136,6 +136,13 @@ impl Checker<'_, '_> {
             {
                 self.outcome.leave_out(&gap::FOREIGN_LINK, 1);
             }
+            // A line number holds only for the day on which a record was written.
+            Target::Missing
+                if links::before_line_number(to.as_str()).is_some()
+                    && tense::is_record(self.document, self.subject.scope.kind(path)) =>
+            {
+                self.outcome.leave_out(&gap::PAST_MENTION, 1);
+            }
             Target::Missing | Target::Loop => {
                 let message = format!("{} does not exist", quote(to.as_str()));
                 let finding = BROKEN_LINK.at(self.document, link.destination_span(text), message);

@@ -1,13 +1,16 @@
 //! What the rules about names, tools and versions share: the proof that a statement once held.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use foldhash::HashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::comparison::Comparison;
 use super::subject::Subject;
+use crate::agents::location::SKILL;
+use crate::base::memo::Memo;
 use crate::base::path::RepoPath;
-use crate::model::citations::tense;
+use crate::model::citations::cited::{self, Reading};
+use crate::model::citations::tense::{self, Exemption};
+use crate::model::citations::variables;
 use crate::model::code::projects::{is_evidence, is_project_file};
 use crate::model::history::History;
 use crate::model::history::edits::{Age, Blob};
@@ -15,6 +18,7 @@ use crate::model::workspace::memory::Memory;
 use crate::model::workspace::scope::Scope;
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap::{self, Gap};
+use crate::syntax::citation::{self, Citation};
 use crate::syntax::document::Document;
 use crate::syntax::project::{Project, is_manifest};
 
@@ -42,13 +46,6 @@ impl Mention<'_> {
         self.document.text.line_of(self.offset())
     }
 
-    /// Why it need not hold today.
-    pub fn exemption(&self, memory: &Memory, scope: &Scope) -> Result<(), &'static Gap> {
-        let exemption = tense::of_document(self.document, memory, scope)
-            .or_else(|| tense::of_place(self.document, self.offset()));
-        exemption.map(gap::of).map_or(Ok(()), Err)
-    }
-
     /// When its line was written.
     pub fn age(&self, history: &History) -> Result<Option<Age>, &'static Gap> {
         let line = self.document.text.line(self.line());
@@ -60,6 +57,52 @@ impl Mention<'_> {
     pub fn finding(&self, code: &'static Code, message: String) -> Finding {
         code.at(self.document, self.document.text.span_of(self.text), message)
     }
+}
+
+/// Tells why a mention need not hold today.
+pub struct Exemptions<'a> {
+    memory: &'a Memory,
+    base: &'a Memory,
+    scope: &'a Scope<'a>,
+    of_documents: Memo<RepoPath, Option<Exemption>>,
+}
+
+impl<'a> Exemptions<'a> {
+    pub fn new(head: &'a Subject) -> Self {
+        let (memory, base) = (head.memory, head.base().unwrap_or(head.memory));
+        Self { memory, base, scope: head.scope, of_documents: Memo::default() }
+    }
+
+    pub fn check(&self, at: Mention) -> Result<(), &'static Gap> {
+        let of_document = self.of_documents.get(at.document.path.clone(), || {
+            let general = || {
+                is_general_skill(at.document, self.memory, self.base)
+                    .then_some(Exemption::HandedOut)
+            };
+            tense::of_document(at.document, self.memory, self.scope).or_else(general)
+        });
+        let exemption = of_document.or_else(|| tense::of_place(at.document, at.offset()));
+        exemption.map(gap::of).map_or(Ok(()), Err)
+    }
+}
+
+/// A skill that cites no path of this repository was written for any project, as a library's own is.
+fn is_general_skill(document: &Document, memory: &Memory, base: &Memory) -> bool {
+    let Some(skill) = variables::skill_of(&memory.tree, &document.path) else { return false };
+    let is_or_was_here = |reading: Reading| {
+        let Reading { path, .. } = &reading;
+        let was_removed = || memory.history.as_ref().is_some_and(|it| it.age_of(path).is_some());
+        !path.as_str().is_empty()
+            && !path.is_within(skill)
+            && (reading.exists(&memory.tree) || reading.exists(&base.tree) || was_removed())
+    };
+    let is_here = |from: &RepoPath, citation: &Citation| {
+        citation.name.trim_matches(['.', '/']).contains('/')
+            && cited::readings(&memory.tree, from, citation).into_iter().any(is_or_was_here)
+    };
+    let main = memory.document(&RepoPath::within(skill, SKILL));
+    let mut both = main.into_iter().chain([document]);
+    !both.any(|it| citation::all(it, &|_| false).iter().any(|cited| is_here(&it.path, cited)))
 }
 
 impl<'a> Cause<'a> {
@@ -96,12 +139,11 @@ pub fn note(outcome: &mut Outcome, judged: Judged) {
 
 /// The manifests as the base has them, and as the history had them.
 pub struct Earlier<'a> {
-    head: &'a Memory,
-    scope: &'a Scope<'a>,
+    pub exemptions: Exemptions<'a>,
     /// Those that the change edits or removes.
     pub changed: Vec<(&'a RepoPath, &'a Project)>,
     pub history: Option<&'a History>,
-    parsed: Mutex<HashMap<Blob<'a>, Arc<Project>>>,
+    parsed: Memo<Blob<'a>, Arc<Project>>,
 }
 
 impl<'a> Earlier<'a> {
@@ -110,11 +152,11 @@ impl<'a> Earlier<'a> {
         let changed =
             base.into_iter().flat_map(|base| base.beyond(&head.memory.projects)).collect();
         let history = head.memory.history.as_deref();
-        Self { head: head.memory, scope: head.scope, changed, history, parsed: Mutex::default() }
+        Self { exemptions: Exemptions::new(head), changed, history, parsed: Memo::default() }
     }
 
     /// What ended a statement that is no longer true. It was true if it `held` of one of the
-    /// manifests that are `meant`, in the base or when its line was written.
+    /// manifests that are `meant`, in the base or at some time since its line was written.
     pub fn cause(
         &self,
         at: Mention,
@@ -128,18 +170,21 @@ impl<'a> Earlier<'a> {
             && let Some(age) = at.age(history)?
         {
             let holds = |blob| held(&self.project(history, blob));
-            let then = history.as_of(age).filter(|it| is_project_file(it.path) && meant(it.path));
-            let ends =
-                then.filter(|&it| holds(it)).map(|it| (history.ended(it.path, age, holds), it));
+            let mut ends = BTreeMap::new();
+            for blob in history.replaced_since(age).filter(|it| is_project_file(it.path)) {
+                if meant(blob.path) && !ends.contains_key(blob.path) && holds(blob) {
+                    ends.insert(blob.path, history.ended(blob.path, age, holds));
+                }
+            }
             // Of several manifests, the last to let go of it is the cause.
-            let last = ends.min_by_key(|&(end, blob)| (end.is_none(), end, blob));
-            cause = last.map(|(end, blob)| Cause::past(history, blob.path, end));
+            let last = ends.into_iter().min_by_key(|&(_, end)| (end.is_none(), end));
+            cause = last.map(|(path, end)| Cause::past(history, path, end));
         }
         let Some(cause) = cause else { return Ok(None) };
-        if self.head.projects.get(cause.file).is_some_and(|now| now.is_unread) {
+        if self.exemptions.memory.projects.get(cause.file).is_some_and(|now| now.is_unread) {
             return Err(&gap::UNREAD_MANIFEST);
         }
-        at.exemption(self.head, self.scope).map(|()| Some(cause))
+        self.exemptions.check(at).map(|()| Some(cause))
     }
 
     fn project(&self, history: &History, blob: Blob<'a>) -> Arc<Project> {
@@ -147,7 +192,6 @@ impl<'a> Earlier<'a> {
             let bytes = is_manifest(blob.path).then(|| history.bytes(blob)).flatten();
             Project::parse(blob.path, bytes).into()
         };
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
-        parsed.entry(blob).or_insert_with(parse).clone()
+        self.parsed.get_sized(blob, parse, |project| project.size())
     }
 }

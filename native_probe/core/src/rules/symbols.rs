@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::comparison::Comparison;
 use super::rule::{Rule, Run};
-use super::staleness::{self, Cause, Mention};
+use super::staleness::{self, Cause, Exemptions, Mention};
 use super::subject::Subject;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
+use crate::base::slices::start;
 use crate::model::code::search::Search;
 use crate::model::code::sources::Sources;
 use crate::model::history::History;
@@ -19,7 +20,7 @@ use crate::model::workspace::memory::Memory;
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 use crate::syntax::claim::names;
-use crate::syntax::code::{foreign_tree, is_source, is_test};
+use crate::syntax::code::{foreign_tree, is_about_tests, is_source};
 
 pub static RULE: Rule = Rule {
     id: "CHG-14",
@@ -63,7 +64,8 @@ fn run(head: &Subject, change: Option<&Comparison>) -> Outcome {
 /// A document in a vendored or example tree is about that tree's code, which is not searched.
 fn cited<'a>(head: &Subject<'a>) -> Cited<'a> {
     let own = head.in_scope.par_iter().filter(|document| foreign_tree(&document.path).is_none());
-    let all: Vec<_> = own.flat_map_iter(|&it| names::all(it).map(move |name| (it, name))).collect();
+    let all: Vec<_> =
+        own.flat_map_iter(|&it| names::cited(it).into_iter().map(move |name| (it, name))).collect();
     let mut cited = Cited::new();
     for (document, names::Name { text, is_in_span }) in all {
         cited.entry(text).or_default().push((Mention { document, text }, is_in_span));
@@ -80,7 +82,7 @@ fn by_this_change(
     cited: &mut Cited,
     outcome: &mut Outcome,
 ) -> Option<()> {
-    let (search, defined) = (Search::new(cited.keys().copied())?, Mutex::new(BTreeSet::new()));
+    let (search, defined) = (Search::new(cited.keys().copied()), Mutex::new(BTreeSet::new()));
     let read = |path: &RepoPath, bytes: &[u8]| {
         let names = search.defined_in(path, bytes).into_iter().map(|name| (name, path.clone()));
         defined.lock().unwrap_or_else(PoisonError::into_inner).extend(names);
@@ -88,12 +90,13 @@ fn by_this_change(
     let is_whole = cited.is_empty() || base.sources.as_ref()?.each(&is_source, &read);
     let defined = is_whole.then(|| defined.into_inner().ok())??;
     let (names, files): (BTreeSet<_>, BTreeSet<_>) = defined.iter().map(|(a, b)| (*a, b)).unzip();
-    for name in Search::new(names)?.absent(sources, |path| files.contains(path))? {
+    let exemptions = Exemptions::new(head);
+    for name in Search::new(names).absent(sources, |path| files.contains(path))? {
         let files = defined.range((name, RepoPath::default())..).take_while(|it| it.0 == name);
         for (at, is_in_span) in cited.remove(name).unwrap_or_default() {
-            if let Some((_, file)) = files.clone().find(|(_, file)| proves(file, is_in_span)) {
+            if let Some((_, file)) = files.clone().find(|(_, file)| proves(file, at, is_in_span)) {
                 let finding = || finding(head, at, &Cause::this_change(file));
-                staleness::note(outcome, at.exemption(head.memory, head.scope).map(|()| finding()));
+                staleness::note(outcome, exemptions.check(at).map(|()| finding()));
             }
         }
     }
@@ -109,20 +112,20 @@ fn by_commits(
     cited: &Cited,
     outcome: &mut Outcome,
 ) -> Option<()> {
-    let absent = Search::new(cited.keys().copied())?.absent(sources, is_source)?;
-    let mut by_age = BTreeMap::<Age, Vec<_>>::new();
+    let absent = Search::new(cited.keys().copied()).absent(sources, is_source)?;
+    let (mut by_age, exemptions) = (BTreeMap::<Age, Vec<_>>::new(), Exemptions::new(head));
     let mut mentions = Vec::from_iter(absent.iter().flat_map(|name| &cited[name]));
     // The earlier versions of one document are then read once.
     mentions.sort_by_key(|(at, _)| &at.document.path);
     for &(at, is_in_span) in mentions {
-        match at.exemption(head.memory, head.scope).and_then(|()| at.age(history)) {
+        match exemptions.check(at).and_then(|()| at.age(history)) {
             Ok(Some(age)) => by_age.entry(age).or_default().push((at, is_in_span)),
             Ok(None) => {}
             Err(gap) => outcome.leave_out(gap, 1),
         }
     }
     let names = BTreeSet::from_iter(by_age.values().flatten().map(|(at, _)| at.text));
-    let search = Search::new(names)?;
+    let search = Search::new(names);
     let then = |age| history.as_of(age).filter(|blob| is_source(blob.path));
     let defined = definitions(history, &search, by_age.keys().flat_map(|&age| then(age)));
     let mut causes = BTreeMap::new();
@@ -130,7 +133,9 @@ fn by_commits(
         let then = BTreeSet::from_iter(then(age));
         for (at, is_in_span) in mentions {
             let mut blobs = defined.get(at.text).into_iter().flatten();
-            if let Some(&blob) = blobs.find(|it| then.contains(it) && proves(it.path, is_in_span)) {
+            if let Some(&blob) =
+                blobs.find(|it| then.contains(it) && proves(it.path, at, is_in_span))
+            {
                 let cause = || removal(history, at.text, blob.path, age);
                 outcome.extend(finding(
                     head,
@@ -162,7 +167,7 @@ fn definitions<'n, 'b>(
 
 /// The commit that took a definition out of `file`, or out of the file that it moved to.
 fn removal<'a>(history: &'a History, name: &str, file: &'a RepoPath, since: Age) -> Cause<'a> {
-    let Some(search) = Search::new([name]) else { return Cause::past(history, file, None) };
+    let search = Search::new([name]);
     let defines = |blob: Blob| {
         history.bytes(blob).is_some_and(|bytes| !search.defined_in(blob.path, &bytes).is_empty())
     };
@@ -177,9 +182,14 @@ fn removal<'a>(history: &'a History, name: &str, file: &'a RepoPath, since: Age)
     Cause::past(history, file, end)
 }
 
-/// Tests and samples of code both make up names such as `testUser`, and may hit on the same one.
-fn proves(file: &RepoPath, is_in_span: bool) -> bool {
-    is_in_span || !is_test(file)
+/// A test's helpers have names such as `create_file`, which much else has too. So a test is proof
+/// only for a code span in a passage about tests, or for a name that is as long as a test's own.
+fn proves(file: &RepoPath, at: Mention, is_in_span: bool) -> bool {
+    let Mention { document, text } = at;
+    let heading = document.body.outline.heading_over(at.line()).map_or("", |it| &it.text);
+    let passage = [document.path.as_str(), heading, start(document.text.line(at.line()), 1000)];
+    let is_meant = || text.matches('_').count() >= 3 || passage.into_iter().any(is_about_tests);
+    !is_about_tests(file.as_str()) || (is_in_span && is_meant())
 }
 
 /// A line that cites the removed file as well is a `stale-reference`.

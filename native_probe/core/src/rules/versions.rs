@@ -85,10 +85,10 @@ impl Claim<'_> {
         let finding = match cause {
             Ok(Some(cause)) => {
                 let rest = format!("the version of {}: {says}", quote(stated.name));
-                cause.finding(&STALE_VERSION, *at, "change", &rest)
+                cause.finding(&STALE_VERSION, *at, "update", &rest)
             }
             _ if self.is_too_low(&nearest) => {
-                at.exemption(head.memory, head.scope)?;
+                earlier.exemptions.check(*at)?;
                 let message = format!("this minimum for {} is too low: {says}", quote(stated.name));
                 let is_old = change.is_some_and(|change| self.was_too_low(change));
                 Finding { is_old, ..at.finding(&STALE_VERSION, message) }

@@ -22,6 +22,7 @@ struct Lists {
     records: Words,
     vendored: Words,
     examples: Words,
+    roots: Words,
     tests: Words,
     keywords: Words,
     variables: Words,
@@ -56,7 +57,7 @@ impl Words {
 pub fn foreign_tree(path: &RepoPath) -> Option<&str> {
     let (mut end, mut is_below_src) = (0, false);
     path.folders().find_map(|folder| {
-        (end, is_below_src) = (end + folder.len() + 1, is_below_src || folder == "src");
+        (end, is_below_src) = (end + folder.len() + 1, is_below_src || WORDS.roots.has(folder));
         let is_example = !is_below_src && WORDS.examples.has_in_any_case(folder);
         (is_example || WORDS.vendored.has_in_any_case(folder)).then(|| &path.as_str()[..end - 1])
     })
@@ -77,8 +78,9 @@ pub fn may_use_names(path: &RepoPath) -> bool {
     is_used && !is_markdown(path) && !is_asset(path) && foreign_tree(path).is_none()
 }
 
-pub fn is_test(path: &RepoPath) -> bool {
-    let mut words = path.as_str().split(|c: char| !c.is_alphanumeric());
+/// Of a path, or of a passage.
+pub fn is_about_tests(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
     words.any(|word| WORDS.tests.has_in_any_case(word))
 }
 

@@ -18,7 +18,7 @@ const ABOUT: &str = "account addr address algorithm arn audience client clientid
 /// A key or a token of one of these kinds is public, or only names something.
 const OPEN_KINDS: &str = "anon base cache continuation csrf cursor dedup doc document file folder \
     foreign gpg host idempotency index indexnow issue item kms next node object page parent \
-    partition primary project pub pubkey public publishable row search site sitekey socket sort \
+    partition pattern primary project pub pubkey public publishable row search site sitekey socket sort \
     spreadsheet storage sync unique uuid wiki";
 /// Words that are run together with a name, as in `PGPASSWORD`. In `monkey` there is no name.
 const JOINED: &str = "access admin api app auth bot client db o pg private root secret ssh";

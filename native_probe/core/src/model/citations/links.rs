@@ -29,17 +29,26 @@ pub fn resolve(listing: &impl Listing, folder: &str, to: &RepoPath, mode: Mode) 
     if exact != Target::Missing {
         return exact;
     }
-    let with_line =
-        written.split_once(':').filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()));
+    let with_line = before_line_number(written);
+    // Only an editor opens such a link, and it starts at the project's root.
+    let in_editor = with_line.into_iter().flat_map(|path| {
+        document.ancestors().map(|root| listing.follow(root, &RepoPath::from_escaped(path)))
+    });
     let page = format!("{}.md", written.trim_end_matches('/').trim_end_matches(".html"));
-    let spellings = with_line.map(|(path, _)| path).into_iter().chain([page.as_str()]);
+    let spellings = with_line.into_iter().chain([page.as_str()]);
     let from_project = location::project_of(document).map(|project| listing.follow(project, to));
     let named =
         || by_name.and_then(|files| files.ending_in(written).or_else(|| files.ending_in(&page)));
     spellings
         .map(follow)
-        .chain(from_project.filter(|target| *target != Target::Outside))
+        .chain(from_project.into_iter().chain(in_editor).filter(|it| *it != Target::Outside))
         .find(|target| *target != Target::Missing)
         .or_else(|| named().cloned().map(Target::File))
         .unwrap_or(exact)
+}
+
+/// The path in `app.py:12`.
+pub fn before_line_number(link: &str) -> Option<&str> {
+    let (path, line) = link.split_once(':')?;
+    line.starts_with(|c: char| c.is_ascii_digit()).then_some(path)
 }

@@ -56,6 +56,7 @@ pub struct Documents {
     pub record_folders: Phrases,
     pub plan_folders: Phrases,
     pub shelves: Phrases,
+    pub kinds: Phrases,
     pub closed_shelves: Phrases,
     pub record_names: Phrases,
     pub plan_names: Phrases,

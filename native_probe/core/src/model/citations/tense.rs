@@ -80,7 +80,12 @@ pub fn is_shelved(path: &RepoPath) -> bool {
 }
 
 fn is_in_folder(path: &RepoPath, names: &Phrases) -> bool {
-    path.folders().any(|folder| names.has(folder.trim_matches(['.', '_'])))
+    // `skills-old` is a shelf, but `restore-backup` is a skill's name.
+    let is_kind = |word: &&str| LISTS.documents.kinds.has(word);
+    path.folders().any(|folder| {
+        let mut words = folder.split(['.', '_', '-']).filter(|it| !it.is_empty() && !is_kind(it));
+        words.next().is_some_and(|word| names.has(word)) && words.next().is_none()
+    })
 }
 
 /// The name of a command or a skill is its subject, so only a shelf that it lies on counts.
@@ -237,8 +242,14 @@ mod tests {
         for path in ["known-issues.md", "session-handling.md", "log-format.md", "legacy-api.md"] {
             assert!(is_current(path), "{path}");
         }
-        for path in ["issues/a.md", "issue-12-login.md", "work-log.md", "HISTORY.md", "a-plan-b.md"]
-        {
+        for path in [
+            "issues/a.md",
+            "issue-12-login.md",
+            "work-log.md",
+            "HISTORY.md",
+            "docs-old/a.md",
+            "a-plan-b.md",
+        ] {
             assert!(!is_current(path), "{path}");
         }
     }

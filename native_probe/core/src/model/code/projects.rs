@@ -30,9 +30,11 @@ pub fn is_project_file(path: &RepoPath) -> bool {
     is_manifest(path) || TABLE.manager_of(path).is_some()
 }
 
-/// A vendored or example project is evidence only for the documents that lie in it.
+/// A vendored or example project is evidence only for the documents that lie in it, and it is
+/// the only evidence for them.
 pub fn is_evidence(manifest: &RepoPath, document: &RepoPath) -> bool {
-    foreign_tree(manifest).is_none() || document.is_within(manifest.parent())
+    document.is_within(manifest.parent())
+        || foreign_tree(manifest).or(foreign_tree(document)).is_none()
 }
 
 impl Projects {

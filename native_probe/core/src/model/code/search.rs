@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
-use aho_corasick::AhoCorasick;
+use encoding_rs::UTF_8;
+use foldhash::HashMap;
 
 use super::sources::Sources;
 use crate::base::path::RepoPath;
@@ -18,9 +19,9 @@ const REACH: usize = 200;
 
 pub struct Search<'a> {
     names: Vec<&'a str>,
-    /// Every spelling of each name, and for each spelling the number of its name.
-    spellings: AhoCorasick,
-    owners: Vec<usize>,
+    /// Every spelling with the number of its name, by its first word. To look each word of the code
+    /// up is faster than an automaton for thousands of names.
+    spellings: HashMap<String, Vec<(String, usize)>>,
 }
 
 /// The first line in each file that defines a name, and the first that uses it.
@@ -33,20 +34,21 @@ pub struct Usage {
 /// A name in code, outside a comment, with the rest of its line.
 struct Hit<'t> {
     name: usize,
-    end: usize,
+    at: usize,
     before: &'t str,
     after: &'t str,
 }
 
 impl<'a> Search<'a> {
-    /// `None` if there are more names than can be searched for.
-    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Option<Self> {
-        let names = Vec::from_iter(names);
-        let numbered = names.iter().enumerate();
-        let all =
-            numbered.flat_map(|(at, name)| spellings(name).into_iter().map(move |it| (at, it)));
-        let (owners, spellings): (Vec<_>, Vec<_>) = all.unzip();
-        Some(Self { names, spellings: AhoCorasick::new(spellings).ok()?, owners })
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let (names, mut all) = (Vec::from_iter(names), HashMap::<_, Vec<_>>::default());
+        for (at, name) in names.iter().enumerate() {
+            for spelling in spellings(name) {
+                let first = spelling.split('-').next().unwrap_or_default().into();
+                all.entry(first).or_default().push((spelling, at));
+            }
+        }
+        Self { names, spellings: all }
     }
 
     /// The names that no code uses and no path has. `None` if some code could not be read.
@@ -59,7 +61,7 @@ impl<'a> Search<'a> {
         let found = Vec::from_iter(self.names.iter().map(|_| AtomicBool::new(false)));
         let left = AtomicUsize::new(found.len());
         let read = |path: &RepoPath, bytes: &[u8]| {
-            for text in [path.as_str(), &String::from_utf8_lossy(bytes)] {
+            for text in [path.as_str(), &UTF_8.decode(bytes).0] {
                 for hit in self.hits(text, |name| !found[name].load(Relaxed)) {
                     left.fetch_sub(usize::from(!found[hit.name].swap(true, Relaxed)), Relaxed);
                 }
@@ -78,7 +80,7 @@ impl<'a> Search<'a> {
 
     /// The names that a source file defines. A module defines its own name.
     pub fn defined_in(&self, path: &RepoPath, bytes: &[u8]) -> Vec<&'a str> {
-        let (text, stem) = (String::from_utf8_lossy(bytes), path.stem());
+        let (text, stem) = (UTF_8.decode(bytes).0, path.stem());
         let defined = self.hits(&text, |_| true).filter(|hit| self.defines(path, hit));
         let module = self.hits(stem, |name| self.names[name] == stem && is_compound(stem));
         let mut names = Vec::from_iter(defined.chain(module).map(|hit| self.names[hit.name]));
@@ -91,11 +93,11 @@ impl<'a> Search<'a> {
     pub fn usages(&self, sources: &Sources) -> Option<BTreeMap<&'a str, Usage>> {
         let all = Mutex::new(BTreeMap::<_, Usage>::new());
         let read = |path: &RepoPath, bytes: &[u8]| {
-            let (text, is_source) = (String::from_utf8_lossy(bytes), code::is_source(path));
+            let (text, is_source) = (UTF_8.decode(bytes).0, code::is_source(path));
             let (mut line, mut counted, mut first) = (1, 0, BTreeMap::new());
             for hit in self.hits(&text, |_| true) {
-                line += text[counted..hit.end].matches('\n').count();
-                counted = hit.end;
+                line += text[counted..hit.at].matches('\n').count();
+                counted = hit.at;
                 first.entry((hit.name, is_source && self.defines(path, &hit))).or_insert(line);
             }
             let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
@@ -114,21 +116,21 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// In the order of their ends.
+    /// In the order of the text.
     fn hits<'t>(
         &self,
         text: &'t str,
         is_wanted: impl Fn(usize) -> bool,
     ) -> impl Iterator<Item = Hit<'t>> {
-        self.spellings.find_overlapping_iter(text).filter_map(move |found| {
-            let name = Some(self.owners[found.pattern()]).filter(|&name| is_wanted(name))?;
-            let (before, after) = (&text[..found.start()], &text[found.end()..]);
-            if before.ends_with(is_part_of_name) || after.starts_with(is_part_of_name) {
-                return None;
-            }
-            let before = slices::end_of_line(before, REACH);
+        let words = slices::runs(text, 0, |byte| is_part_of_name(byte.into()));
+        let known = words.filter_map(|(at, word)| Some((at, self.spellings.get(word)?)));
+        let candidates = known.flat_map(|(at, all)| all.iter().map(move |it| (at, it)));
+        candidates.filter_map(move |(at, &(ref spelling, name))| {
+            let after = text[at..].strip_prefix(spelling.as_str()).filter(|_| is_wanted(name))?;
+            let before = slices::end_of_line(&text[..at], REACH);
+            let is_hit = !after.starts_with(is_part_of_name) && !code::is_comment(before);
             let after = slices::start(after, REACH).lines().next().unwrap_or_default();
-            (!code::is_comment(before)).then_some(Hit { name, end: found.end(), before, after })
+            is_hit.then_some(Hit { name, at, before, after })
         })
     }
 }

@@ -1,9 +1,14 @@
 //! The names of classes, functions, variables and flags that a document cites.
 
-use super::words::runs;
-use crate::syntax::code::is_part_of_name;
+use foldhash::HashSet;
+
+use super::words::{WORDS, runs};
+use crate::base::slices::{end_of_line, start};
+use crate::syntax::code::{self, is_part_of_name};
 use crate::syntax::document::Document;
 
+/// How many bytes of a line are read on each side of a name.
+const REACH: usize = 200;
 const LENGTHS: std::ops::RangeInclusive<usize> = 4..=100;
 
 #[derive(Debug)]
@@ -41,6 +46,43 @@ pub fn all(document: &Document) -> impl Iterator<Item = Name<'_>> {
         let is_in_span = || outline.in_code(at) && !outline.in_code_block(at);
         (is_name && !is_part()).then(|| Name { text, is_in_span: is_in_span() })
     })
+}
+
+/// Those that are surely the project's. A sample of code makes up its classes and variables, so
+/// there a name counts only if it is called or imported, or the text around the sample cites it too.
+pub fn cited(document: &Document) -> Vec<Name<'_>> {
+    let (text, outline) = (&document.text, &document.body.outline);
+    let around = |name: &Name| {
+        let at = text.span_of(name.text).range();
+        let after = start(&text.as_str()[at.end..], REACH).lines().next().unwrap_or_default();
+        (end_of_line(&text.as_str()[..at.start], REACH), after)
+    };
+    let is_in_sample = |name: &Name| {
+        let at = text.span_of(name.text).range().start;
+        let mut from_here = outline.code_blocks
+            [outline.code_blocks.partition_point(|it| it.range.end <= at)..]
+            .iter();
+        let language = from_here
+            .next()
+            .filter(|it| it.range.contains(&at))
+            .and_then(|it| it.language.as_deref());
+        language.is_some_and(|it| !it.is_empty() && !WORDS.shells.has_in_any_case(it))
+    };
+    let is_made_up = |name: &&Name| {
+        let (before, after) = around(name);
+        code::defines(&document.path, before, name.text, after)
+    };
+    let (in_samples, mut names): (Vec<_>, Vec<_>) = all(document).partition(is_in_sample);
+    let in_text = HashSet::from_iter(names.iter().map(|name| name.text));
+    let made_up = HashSet::from_iter(in_samples.iter().filter(is_made_up).map(|name| name.text));
+    names.extend(in_samples.into_iter().filter(|name| {
+        let (before, after) = around(name);
+        let is_called =
+            name.text.starts_with(char::is_lowercase) && after.starts_with(['(', '?', '!']);
+        let is_imported = before.split_whitespace().next().is_some_and(|it| WORDS.imports.has(it));
+        in_text.contains(name.text) || ((is_called || is_imported) && !made_up.contains(name.text))
+    }));
+    names
 }
 
 /// Whether it is made of several words, as no word of prose is: `settle_basket` or `VoucherLedger`.

@@ -35,7 +35,7 @@ impl<'a> Tools<'a> {
         let words = runs(document, is_part).map(|(_, word)| word.trim_end_matches('.'));
         let is_compound = |word: &&str| word.trim_matches(['-', '_']).contains(['-', '_']);
         tools.packages.extend(words.filter(is_compound));
-        tools.packages.retain(|word| is_package(word));
+        tools.packages.retain(|word| is_package(word) && !WORDS.system.has(word));
         tools.packages.sort_by_key(|word| word.as_ptr());
         tools.packages.dedup_by_key(|word| word.as_ptr());
         tools

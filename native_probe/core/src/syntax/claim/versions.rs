@@ -46,7 +46,9 @@ pub fn all<'a>(document: &'a Document, is_known: impl Fn(&str) -> bool) -> Vec<S
             || document.body.outline.in_code_block(at)
             || WORDS.history.has_in_any_case(previous)
             || words(lead).any(|word| word.eq_ignore_ascii_case("introduced"))
-            || (is_adjective && WORDS.kinds.has_in_any_case(next[0]))
+            || (is_adjective && next.iter().any(|word| WORDS.kinds.has_in_any_case(word)))
+            // "Prefer `synctest` (Go 1.24+)" says since when there has been such a thing.
+            || (lead.ends_with('(') && !before[lead.len()..].contains(['>', '≥']))
         {
             continue;
         }
@@ -90,7 +92,8 @@ fn subject(text: &str, is_known: impl Fn(&str) -> bool) -> Option<(&str, String,
         }
         // `utf8` is one word, but `go1.22` is how Go writes its version.
         let is_apart = named.len() < text.len() || TABLE.runtimes.contains_key(word);
-        let longer = lead.strip_suffix(' ').map(|lead| lead.trim_end_matches(is_part));
+        let longer = lead.strip_suffix(' ').filter(|it| it.ends_with(char::is_alphanumeric));
+        let longer = longer.map(|lead| lead.trim_end_matches(is_part));
         let leads = longer.into_iter().chain([lead]);
         let is_name = is_apart && word.ends_with(|c: char| c.is_ascii_alphanumeric());
         return leads.filter(|_| is_name).find_map(|lead| {

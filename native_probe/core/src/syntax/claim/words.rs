@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::slices;
 use crate::syntax::code::Words;
 use crate::syntax::document::Document;
 
@@ -20,6 +21,8 @@ pub(super) struct Lists {
     pub needs: Words,
     pub minimums: Words,
     pub runners: Words,
+    pub system: Words,
+    pub imports: Words,
     pub valued: Words,
     pub shells: Words,
 }
@@ -29,11 +32,5 @@ pub(super) fn runs(
     document: &Document,
     inside: impl Fn(u8) -> bool,
 ) -> impl Iterator<Item = (usize, &str)> {
-    let (text, mut at) =
-        (document.text.as_str(), document.text.start_of(document.header.body_line));
-    std::iter::from_fn(move || {
-        let start = at + text.as_bytes()[at..].iter().position(|&byte| inside(byte))?;
-        at = start + text.as_bytes()[start..].iter().take_while(|&&byte| inside(byte)).count();
-        Some((start, &text[start..at]))
-    })
+    slices::runs(document.text.as_str(), document.text.start_of(document.header.body_line), inside)
 }

@@ -58,6 +58,11 @@ impl Project {
         self.declared.contains_key(key) || self.mentioned.contains(key)
     }
 
+    /// About how many bytes it takes.
+    pub fn size(&self) -> usize {
+        256 * self.declared.len() + 64 * self.mentioned.len()
+    }
+
     fn read(&mut self, layout: &Layout, root: &Value) {
         let at = |keys: &[String]| Vec::from_iter(keys.iter().flat_map(|key| select(root, key)));
         for found in at(&layout.dependencies) {
