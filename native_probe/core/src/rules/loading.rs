@@ -13,6 +13,7 @@ use crate::base::fold::fold;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
 use crate::model::citations::tense;
+use crate::model::citations::variables;
 use crate::model::loading::agent_files::has_marker;
 use crate::model::loading::expansion;
 use crate::model::loading::loads;
@@ -154,10 +155,14 @@ fn over_limits(subject: &Subject) -> Outcome {
     let cut = cut.filter(|load| scope.covers(&load.path) || scope.covers(load.file()));
     let cut = cut.filter(|load| seen.insert((load.file().clone(), load.path.name().to_owned())));
     // Nobody starts an agent in a template, so one has to fit a shared limit only by itself.
+    // Nor does anybody start one in an installed skill, whose AGENTS.md is for reading on demand.
     let (samples, cut): (Vec<_>, Vec<_>) = cut.partition(|load| {
         let fits = |limit: &Limit| matches!(limit.size, Size::Shared(most) if load.bytes <= most);
-        load.limit.is_some_and(fits)
-            && (location::is_template(&load.path) || scope.is_sample(&load.path))
+        let skill = variables::skill_of(&memory.tree, &load.path);
+        let is_in_skill = skill.is_some_and(|it| it.starts_with('.'));
+        let is_sample = location::is_template(&load.path) || scope.is_sample(&load.path);
+        (load.limit.is_some_and(fits) && is_sample)
+            || (is_in_skill && location::is_main_file(&load.path))
     });
     let cut = cut.into_iter().filter_map(|load| {
         let finding = OVER_LOAD_LIMIT.on_line(load.file(), load.cut_at_line, load.limit?.message);

@@ -39,11 +39,16 @@ pub fn of_place(document: &Document, offset: usize) -> Option<Exemption> {
     sentence.is_dated.then_some(Exemption::Record).or_else(cued)
 }
 
-/// A skill that is handed out runs in other projects, unless it brings a manifest of its own.
+/// A skill that is handed out runs in other projects, unless it brings a manifest of its own. One
+/// with a licence of its own was handed out by somebody else.
 fn is_handed_out(memory: &Memory, path: &RepoPath) -> bool {
     variables::skill_of(&memory.tree, path).is_some_and(|skill| {
         let mut files = memory.tree.below(skill);
-        variables::is_handed_out(skill) && !files.any(|(it, _)| memory.manifests.contains_key(it))
+        let header = memory.document(&RepoPath::within(skill, SKILL)).map(|it| &it.header);
+        let has_licence = header.is_some_and(|it| it.field("license").is_some())
+            || memory.tree.names_in(skill).iter().any(|name| name.starts_with("LICENSE"));
+        ((has_licence && !skill.is_empty()) || variables::is_handed_out(skill))
+            && !files.any(|(it, _)| memory.manifests.contains_key(it))
     })
 }
 
