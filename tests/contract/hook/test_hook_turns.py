@@ -62,7 +62,7 @@ def test_a_rewrite_that_was_put_to_the_person_is_only_shown(claude, project):
     claude.begin()
     claude.question(claude.write(NOTE, notes(4, "a")))
     project.write({NOTE: notes(4, "a")})
-    assert "shrunk-memory" in notice(claude.end())
+    assert "lost-memory" in notice(claude.end())
 
 
 def test_an_interrupted_turn_is_judged_once_at_the_next_prompt(agent, project):

@@ -61,6 +61,11 @@ def test_a_rewrite_is_put_to_the_person_unless_it_is_of_a_log(agent, project):
     assert "lost-memory" in agent.refusal(agent.write("memory/2030-01-05.md", notes(10, "b")))
 
 
+def test_a_short_note_is_not_replaced_by_as_much_other_text_without_the_person(agent):
+    other = f"# Today\n\n{ADDED}- Invoices go out monthly.\n- Search is rebuilt at night.\n"
+    assert f"lost-memory in {NOTE}" in agent.question(agent.write(NOTE, other))
+
+
 def test_gemini_cli_is_not_asked_when_nobody_is_at_its_terminal(start):
     gemini = start("gemini")
     gemini.env["GEMINI_SESSION_ID"] = gemini.session

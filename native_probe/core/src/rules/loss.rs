@@ -37,7 +37,7 @@ static LOST_MEMORY: Code = Code::warn(
 .in_hook(Hook::Refuse);
 static SHRUNK_MEMORY: Code = Code::warn(
     "shrunk-memory",
-    "A document is deleted or loses at least ten lines and half its text, or a log loses a section, and that text is nowhere else.",
+    "A document is deleted or loses at least ten lines and half its text, a short one is replaced, or a log loses a section, and that text is nowhere else.",
     "Check that the text is no longer needed. If it is, restore it, or move it to a file that this one links to.",
 )
 .in_hook(Hook::Refuse);
@@ -186,13 +186,16 @@ fn judge(
                 && 2 * size(&added) >= size(&all) - size(&lost) + size(&added);
             let is_rewrite =
                 kind != Some(Kind::Log) && (is_mostly_new || 2 * size(&added) >= size(&lost));
-            if !is_reported(edit, kind, &all, &lost, &sections, is_strict) {
+            let is_routine =
+                LazyCell::new(|| routine::explains(edit, kind, &lost, change.head.memory));
+            if !is_reported(edit, kind, &all, &lost, &sections, is_strict)
+                && (!is_replaced(edit, kind, &all, &lost) || *is_routine)
+            {
                 return None;
             }
             let deleting = if edit.new.is_some() { "" } else { "deleting " };
             (
-                is_overwritten(edit, kind, &all, &lost, &sections)
-                    && !routine::explains(edit, kind, &lost, change.head.memory),
+                is_overwritten(edit, kind, &all, &lost, &sections, is_strict) && !*is_routine,
                 format!("{deleting}this document loses {share}"),
                 if is_rewrite { LossKind::Rewrite } else { LossKind::Drop },
             )
@@ -224,14 +227,15 @@ fn is_overwritten(
     all: &[&Line],
     lost: &[&Line],
     sections: &[&str],
+    is_strict: bool,
 ) -> bool {
     let Some(new) = edit.new else { return false };
     let gained = edit.lines().added.len();
     match kind {
         Some(Kind::Instruction) | None => {
-            is_wiped(edit, all, lost, false) && gained <= MOST_LINES_GAINED
+            is_wiped(edit, all, lost, is_strict) && gained <= MOST_LINES_GAINED
         }
-        Some(Kind::Note) => is_wiped(edit, all, lost, false),
+        Some(Kind::Note) => is_wiped(edit, all, lost, is_strict),
         Some(Kind::Log) => {
             // A section that keeps its heading was brought up to date.
             let kept: HashSet<&str> =
@@ -283,6 +287,13 @@ fn is_reported(
     is_large
         || (is_log && !sections.is_empty())
         || ((kind.is_some() || is_strict) && !is_log && is_wiped(edit, all, lost, is_strict))
+}
+
+/// Whether other text, however much, stands in the place of nearly all of a note or an instruction file.
+fn is_replaced(edit: &Edit, kind: Option<Kind>, all: &[&Line], lost: &[&Line]) -> bool {
+    matches!(kind, Some(Kind::Instruction | Kind::Note))
+        && edit.new.is_some()
+        && is_wiped(edit, all, lost, true)
 }
 
 /// Whether nearly all of a body is gone. Unless `is_strict`, the document must stay, with little in it.
