@@ -3,6 +3,10 @@
 mod language;
 pub(super) mod tokens;
 
+use std::cell::LazyCell;
+
+use foldhash::HashMap;
+
 pub use self::language::Language;
 use self::tokens::Token::{self, Mark, Name, Text};
 pub use self::tokens::UNKNOWN;
@@ -58,6 +62,7 @@ impl Source {
         };
         let may_start = !matches!(language, Language::Python | Language::JavaScript)
             || tokens.iter().any(is_process);
+        let fixed = LazyCell::new(|| fixed_lists(&tokens));
         let (mut source, mut kept) = (Self::default(), 0);
         for at in 0..tokens.len() {
             let (before, rest) = tokens.split_at(at);
@@ -71,7 +76,14 @@ impl Source {
                 keep(&names);
                 source.imports.extend(names);
             }
-            let command = may_start.then(|| start(before, rest, language)).flatten();
+            let mut command = may_start.then(|| start(before, rest, language)).flatten();
+            if let Some(Start { words, .. }) = command.as_mut().filter(|it| it.words.len() > 1)
+                && let [_, Mark('('), Text(_), Mark(','), Name(function), Mark('('), ..] = rest
+                && let Some(Some(list)) = fixed.get(function)
+            {
+                // The call's own word stays, for whatever is added to its result.
+                words.splice(1..1, arguments(list).words);
+            }
             source.commands.extend(command.inspect(|it| keep(&it.words)));
             match rest {
                 [Mark('['), Mark('\n'), Text(_), ..] | [Mark('['), Text(_), ..] => {
@@ -229,6 +241,23 @@ fn start(before: &[Token], rest: &[Token], language: Language) -> Option<Start> 
         }
         _ => None,
     }
+}
+
+/// For each JavaScript function that does nothing but return a list, the tokens from its first item on.
+fn fixed_lists<'t, 'a>(tokens: &'t [Token<'a>]) -> HashMap<&'a str, Option<&'t [Token<'a>]>> {
+    let mut lists = HashMap::default();
+    for at in 0..tokens.len() {
+        let rest = &tokens[at..tokens.len().min(at + MAX_TOKENS)];
+        let [Name("function"), Name(name), rest @ ..] = rest else { continue };
+        let body = rest.iter().position(|it| *it == Mark('{')).map(|open| &rest[open + 1..]);
+        let list = match body.map(|it| it.strip_prefix(&[Mark('\n')]).unwrap_or(it)) {
+            Some([Name("return"), Mark('['), items @ ..]) => Some(items),
+            _ => None,
+        };
+        // Of two functions with one name, either may be meant.
+        lists.entry(*name).and_modify(|it| *it = None).or_insert(list);
+    }
+    lists
 }
 
 /// The values up to the closing bracket. A list among them gives its items.
