@@ -12,6 +12,7 @@ use super::settings::Settings;
 use crate::base::path::RepoPath;
 
 pub const SKILL: &str = "SKILL.md";
+const TESTS: &[&str] = &["test", "tests", "testdata", "fixtures", "__fixtures__", "__snapshots__"];
 pub const NOTES: &str = "MEMORY.md";
 const MEMORY_BANKS: &[&str] = &["memory-bank", ".memory-bank", "memory_bank", "cline_docs"];
 const DECISION_FOLDERS: &[&str] = &["adr", "adrs", "decisions"];
@@ -252,11 +253,26 @@ pub fn is_in_starter(path: &RepoPath) -> bool {
     above.any(holds_templates) && (is_dotted(path) || path.name() == SKILL) && !is_main_file(path)
 }
 
+/// Whether a SKILL.md lies where no agent looks for one. A repository may itself be installed as a
+/// skill or as a folder of skills, so its root and the folders right in it are looked in.
+pub fn is_stray_skill(path: &RepoPath) -> bool {
+    let is_searched = |name: &str| name.starts_with('.') || name.to_lowercase().contains("skills");
+    path.is_named(&[SKILL]) && path.folders().count() > 1 && !path.folders().any(is_searched)
+}
+
+/// The folders of a path from one skill's own on, if it lies in a folder of skills.
+fn folders_in_skill(path: &RepoPath) -> impl Iterator<Item = &str> {
+    path.folders().skip_while(|name| *name != "skills").skip(1)
+}
+
+/// Whether a file is one of a skill's own tests, or their input.
+pub fn is_test_of_skill(path: &RepoPath) -> bool {
+    !path.is_named(&[SKILL]) && folders_in_skill(path).skip(1).any(|it| TESTS.contains(&it))
+}
+
 /// Whether a document lies among a test's input.
 pub fn is_fixture(path: &RepoPath) -> bool {
-    const FOLDERS: &[&str] =
-        &["test", "tests", "testdata", "fixtures", "__fixtures__", "__snapshots__"];
-    path.folders().any(|folder| FOLDERS.contains(&folder)) && !path.is_named(&["README.md"])
+    path.folders().any(|folder| TESTS.contains(&folder)) && !path.is_named(&["README.md"])
 }
 
 /// Whether an agent that expands imports takes a file of this name for its memory.

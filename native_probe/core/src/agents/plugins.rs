@@ -28,6 +28,7 @@ pub const HOOKS: Settings = Settings {
 pub const SERVERS: Settings = Settings::new(&[".mcp.json"], Format::Json, &[("", Servers)]);
 
 const SKILLS: Settings = Settings::new(&["skills/**/SKILL.md"], Format::Header, SKILL);
+const LONE_SKILL: Settings = Settings::new(&["SKILL.md"], Format::Header, SKILL);
 const COMMANDS: Settings = Settings::new(&["commands/**/*.md"], Format::Header, SKILL);
 const AGENTS: Settings = Settings::new(&["agents/**/*.md"], Format::Header, SUBAGENT);
 const PROGRAMS: Settings = Settings::new(&["bin/*"], Format::Tool, &[]);
@@ -67,6 +68,7 @@ pub const CLAUDE: Settings = Settings {
     is_optional: true,
     parts: &[
         &HOOKS,
+        &LONE_SKILL,
         &COMMANDS,
         &AGENTS,
         &PROGRAMS,

@@ -15,7 +15,7 @@ use crate::model::powers::gains::{self, Gain};
 use crate::model::powers::layers;
 use crate::model::powers::plugins::Renamed;
 use crate::model::powers::power::{Kind, MergedSettings, Power};
-use crate::model::workspace::tree::Listing;
+use crate::model::workspace::tree::{Listing, Target};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 use crate::syntax::kind::is_markdown;
@@ -107,6 +107,11 @@ fn run(change: &Comparison) -> Outcome {
         // It is not known that a file has lost anything if it cannot be read. That is `bad-config`.
         let invalid: HashSet<_> = new.iter().flat_map(|it| &it.invalid).map(|it| &it.0).collect();
         before.retain(|power| !(power.is_guard && invalid.contains(&power.file)));
+        let is_skill = is_plain_skill(&place, change.base);
+        before.retain(|power| {
+            let is_stray = is_skill && power.file.parent() == format!("{place}/.claude");
+            !(is_stray && tree.get(power.file.as_str()).is_none())
+        });
         let gains = gains::between(&before, &after);
         // The rules of one line, and the tools of one hook, are one finding.
         let mut lines = BTreeMap::<_, Vec<&Gain>>::new();
@@ -133,6 +138,16 @@ fn run(change: &Comparison) -> Outcome {
         }));
     }
     outcome
+}
+
+/// Whether a folder is a skill in an agent's own folder, and so no project. It must be no plugin either.
+fn is_plain_skill(place: &RepoPath, side: &Subject) -> bool {
+    let (tree, inside) = (&side.memory.tree, |name| RepoPath::within(place.as_str(), name));
+    let mut plugins = side.scope.files.powers.values().flat_map(|it| &it.plugins);
+    place.parent().ends_with(".claude/skills")
+        && tree.get(inside(location::SKILL).as_str()).is_some()
+        && tree.resolve("", &inside(".claude-plugin")) == Target::Missing
+        && !plugins.any(|it| it.folder == *place)
 }
 
 /// The names by which each file of settings is opened.
@@ -182,20 +197,22 @@ fn finding(agent: &str, gains: &[&Gain], head: &Subject) -> Finding {
     let more = if others > 0 { format!(", and {others} more on this line") } else { String::new() };
     let digest = edited.first().and_then(|&script| power.reach.code[script].digest);
     let is_kept = edited.first().is_some_and(|script| head.memory.digest(script) == digest);
+    // A title that is no name, such as "An agent", has its capital only at a sentence's start.
+    let later = agent.strip_prefix("An ").map_or(agent.into(), |rest| format!("an {rest}"));
     let message = match edited.first().map(|script| quote(script.as_str())) {
         Some(script) if digest.is_none() && !power.is_guard => {
-            format!("{script} cannot be read, so it may have changed, and {agent} {}", power.says)
+            format!("{script} cannot be read, so it may have changed, and {later} {}", power.says)
         }
         Some(script) if power.is_guard && is_kept && digest.is_some() => {
-            format!("this change keeps {script} from running, so {agent} {}", power.says)
+            format!("this change keeps {script} from running, so {later} {}", power.says)
         }
         Some(_) if power.is_unknown_file() => {
-            format!("this change edits it: {agent} {}", power.says)
+            format!("this change edits it: {later} {}", power.says)
         }
         Some(script) if power.is_guard => {
-            format!("this change takes {script} away, so {agent} {}", power.says)
+            format!("this change takes {script} away, so {later} {}", power.says)
         }
-        Some(script) => format!("this change edits {script}, and {agent} {}", power.says),
+        Some(script) => format!("this change edits {script}, and {later} {}", power.says),
         None if power.reach.is_cut && !power.is_guard => {
             format!("{agent} {}, which reaches more code than can be followed", power.says)
         }

@@ -1,12 +1,14 @@
 //! INV-10: a document holds no secret. No message here ever quotes one.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use base64ct::{Base64, Encoding};
 
 use super::readings::{self, Found};
 use super::rule::{Rule, Run};
 use super::subject::Subject;
+use crate::agents::location;
 use crate::base::secrets::{address, armour, credible, label, merged, token};
 use crate::report::finding::{Code, Finding, Hook, Outcome};
 use crate::syntax::document::Document;
@@ -56,6 +58,10 @@ fn run(subject: &Subject) -> Outcome {
 
 pub fn check(document: &Document, outcome: &mut Outcome) {
     readings::search(document, outcome, |text| {
+        // Tests are full of values that are made up, so only an issuer's mark counts there.
+        if location::is_test_of_skill(&document.path) {
+            return issued(text);
+        }
         // The facts belong to the first reading.
         find(text, if std::ptr::eq(text, &document.text) { &document.facts } else { &[] })
     });
@@ -69,7 +75,8 @@ pub fn lines(document: &Document) -> BTreeSet<u32> {
     all.flat_map(|range| text.line_of(range.start)..=text.line_of(range.end - 1)).collect()
 }
 
-fn find(text: &Text, facts: &[Fact]) -> Vec<Found> {
+/// The private keys, and the tokens of known issuers.
+fn issued(text: &Text) -> Vec<Found> {
     let content = text.as_str();
     let keys = armoured(content).chain(putty(content)).map(|(at, body)| Found {
         code: &PRIVATE_KEY,
@@ -78,18 +85,20 @@ fn find(text: &Text, facts: &[Fact]) -> Vec<Found> {
         subject: body,
     });
     let tokens = token::find(content)
-        .map(|(issuer, token)| (&content[token], format!("this is a token for {issuer}")));
+        .map(|(issuer, token)| credential(text, token, format!("this is a token for {issuer}")));
+    keys.chain(tokens).collect()
+}
+
+fn credential(text: &Text, value: Range<usize>, message: String) -> Found {
+    let subject = text.as_str()[value.clone()].into();
+    Found { code: &CREDENTIAL, span: text.span(value), message, subject }
+}
+
+fn find(text: &Text, facts: &[Fact]) -> Vec<Found> {
+    let (content, mut all) = (text.as_str(), issued(text));
     let passwords = address::find(content)
-        .map(|password| &content[password])
-        .filter(|password| token::find(password).next().is_none())
-        .map(|password| (password, "this address holds a password".into()));
-    let credentials = tokens.chain(passwords).map(|(secret, message)| Found {
-        code: &CREDENTIAL,
-        span: text.span_of(secret),
-        message,
-        subject: secret.into(),
-    });
-    let mut all: Vec<_> = keys.chain(credentials).collect();
+        .filter(|password| token::find(&content[password.clone()]).next().is_none());
+    all.extend(passwords.map(|it| credential(text, it, "this address holds a password".into())));
 
     let labelled = label::find(content).filter(credible::is_secret).map(|it| it.range);
     let named = named_values(text, facts, credible::is_secret).into_iter().map(Span::range);
@@ -103,12 +112,8 @@ fn find(text: &Text, facts: &[Fact]) -> Vec<Found> {
             next.is_none_or(|it| it.start >= value.end)
         });
     }
-    all.extend(values.into_iter().map(|value| Found {
-        code: &CREDENTIAL,
-        span: text.span(value.clone()),
-        message: "this is given as a key or a password".into(),
-        subject: content[value].into(),
-    }));
+    let message = "this is given as a key or a password";
+    all.extend(values.into_iter().map(|value| credential(text, value, message.into())));
     all
 }
 

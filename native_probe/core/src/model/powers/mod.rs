@@ -63,7 +63,9 @@ pub fn read(
 ) -> (Powers, BTreeSet<RepoPath>) {
     let mut files =
         Files { search, powers: Powers::new(), seen: BTreeSet::new(), ahead: Vec::new() };
-    for (name, file) in opened {
+    // Such a skill is read below if a plugin leads to it.
+    let opened = BTreeSet::from_iter(opened.iter().filter(|it| !location::is_stray_skill(&it.0)));
+    for (name, file) in &opened {
         let mut fitting = Vec::from_iter(location::settings_of(name));
         // An agent's first description of a file is the one that counts.
         fitting.dedup_by_key(|(agent, ..)| agent.name);

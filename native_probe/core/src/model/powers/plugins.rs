@@ -1,5 +1,6 @@
 //! Plugins that lie in the workspace: the guards that they hold, and a folder that is renamed.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
@@ -11,7 +12,7 @@ use crate::agents::phrase::Phrase::May;
 use crate::base::digest::Digest;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
-use crate::model::workspace::tree::{Listing, Tree};
+use crate::model::workspace::tree::{Listing, Target, Tree};
 use crate::syntax::settings::{Data, Value};
 use crate::syntax::text::Span;
 
@@ -71,7 +72,8 @@ pub(super) fn keep_guards(powers: &mut Powers) {
 pub struct Renamed<'a> {
     /// Each agent with the old and with the new folder of a plugin whose powers are all as they were.
     pub places: HashSet<(&'static str, &'a RepoPath)>,
-    /// Where a marketplace has followed such a move. The files of the new folder are still judged.
+    /// Where a marketplace has followed such a move, or has gone up to a folder above that holds no
+    /// power. The files of the new folder are still judged.
     sources: HashSet<(&'a RepoPath, Span)>,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Renamed<'a> {
         let is_move = |old: &RepoPath, new: &RepoPath| {
             !has(after, old) && !has(before, new) && is_alike(old, new)
         };
+        let held = [(base, before), (head, after)].map(|it| LazyCell::new(move || holding(it)));
         let mut renamed = Self::default();
         // A plugin must not take over the name of another, which people may have switched on.
         let mut earlier = HashMap::<_, HashSet<_>>::default();
@@ -92,7 +95,12 @@ impl<'a> Renamed<'a> {
             for Listed { id, folder, written: (file, span), .. } in &merged.plugins {
                 let old = old.get(id).copied();
                 earlier.entry(folder).or_default().extend(old);
-                renamed.sources.extend(old.filter(|it| is_move(it, folder)).map(|_| (file, *span)));
+                let is_harmless = |old: &&RepoPath| {
+                    is_move(old, folder)
+                        || (old.ancestors().any(|it| it == folder.as_str())
+                            && held.iter().all(|it| !it.contains(folder.as_str())))
+                };
+                renamed.sources.extend(old.filter(is_harmless).map(|_| (file, *span)));
             }
         }
         let mut gone = HashMap::<_, Vec<_>>::default();
@@ -120,6 +128,26 @@ impl<'a> Renamed<'a> {
     pub fn is_followed_by(&self, power: &Power) -> bool {
         power.key.starts_with("plugin ") && self.sources.contains(&(&power.file, power.span))
     }
+}
+
+/// The folders in or below which lies a power, a guard, a submodule or a symlink that leads out.
+fn holding<'a>((powers, tree): (&'a Powers, &'a Tree)) -> HashSet<&'a str> {
+    let mut folders = HashSet::default();
+    for ((_, place), merged) in powers {
+        for power in merged.powers.iter().filter(|it| !it.key.starts_with("plugin ")) {
+            folders.extend(place.ancestors().chain([place.as_str()]).chain(power.file.ancestors()));
+        }
+    }
+    for (path, _) in tree.special() {
+        let target = match tree.resolve("", path) {
+            Target::File(it) | Target::Folder(it) if tree.submodule_at(&it).is_none() => Some(it),
+            _ => None,
+        };
+        let stays_in =
+            |folder| target.as_ref().is_some_and(|it| it.ancestors().any(|it| it == folder));
+        folders.extend(path.ancestors().filter(|folder| !stays_in(*folder)));
+    }
+    folders
 }
 
 /// An agent may load a plugin by itself from a hidden folder, so a move to or from one is no rename.
