@@ -18,6 +18,7 @@ _NATIVE = (
     *SEVERITIES,
     *_LEDGER_CHECKS,
     *(code for codes in _LEDGER_CHECKS.values() for code in codes),
+    *registry.BEYOND_THE_GATE,
     *registry.GAPS,
     *registry.REJECTIONS,
 )
@@ -32,7 +33,7 @@ _OWN: dict[str, dict[str, tuple[str, ...]]] = {
 
 
 def codes() -> list[str]:
-    return [*_NATIVE, *(code for group in _OWN.values() for code in group)]
+    return [*dict.fromkeys(_NATIVE), *(code for group in _OWN.values() for code in group)]
 
 
 def main(argv: list[str]) -> int:

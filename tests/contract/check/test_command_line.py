@@ -32,7 +32,7 @@ def test_each_command_is_listed_and_has_its_own_help(memory_ci, command):
     [
         ([], "usage: memory-ci COMMAND"),
         (["chekc"], "did you mean `check`?"),
-        (["zzz"], "expected one of check, loads, review, accept, hook, restore, gate"),
+        (["zzz"], "expected one of check, loads, review, audit, accept, hook, restore"),
         (["check", "--format", "sariff"], "did you mean `sarif`?"),
         (["check", "--bsae", "main"], "did you mean `--base`?"),
         (["check", "--format", "yaml"], "invalid choice"),

@@ -246,6 +246,16 @@ def test_a_document_that_is_all_faults_fails_once_they_are_too_many(capped):
     assert (found["broken-link"], found["unreadable-file"]) == (50_000, 1)
 
 
+def test_many_manifests_that_drop_what_many_lines_cite(capped):
+    old = '{{"packageManager": "npm@9", "engines": {{"node": "20"}}, '
+    old += '"dependencies": {{"a-b": "{n}"}}}}'
+    guide = {"AGENTS.md": lines("Step {n} runs `npm ci` for a-b. We use Node.js 20.", 10_000)}
+    base = many("{n}/package.json", old, 10_000) | guide | {"package.json": old.format(n=1)}
+    new = '{"packageManager": "pnpm@9", "engines": {"node": "22"}}'
+    found = counts(capped(dict.fromkeys(base, new) | guide, base))
+    assert (found["stale-tool"], found["stale-version"]) == (20_000, 10_000)
+
+
 def test_many_build_files_and_citations(capped):
     head = many("{n}/package.json", '{{"scripts": {{"x{n}": ""}}}}', 40_000)
     head["AGENTS.md"] = lines("`npm run x{n}`", 40_001)

@@ -33,7 +33,7 @@ def build(folder, code, kinds, syn_path):
         (p, textwrap.dedent(s)) for kind, p, _, s in STEP.findall(entry(code)) if kind in kinds
     ]
     files = {path: text.encode() for path, text in steps if path}
-    if all(path for path, _ in steps):
+    if all(path for path, _ in steps) and code not in registry.BEYOND_THE_GATE:
         # A snapshot can hold names that differ only in case on any file system.
         records = (
             b"f %d %d\n%b%b" % (len(p), len(t), p.encode(), t) for p, t in sorted(files.items())
@@ -51,12 +51,13 @@ def build(folder, code, kinds, syn_path):
 @pytest.mark.parametrize("code", CODES)
 def test_the_bad_example_has_the_fault_and_the_good_one_has_none(code, syn_path, tmp_path):
     assert {"Bad", "Good"} <= {kind for kind, *_ in STEP.findall(entry(code))}
-    base, _ = build(tmp_path / "base", code, {"Given"}, syn_path)
+    base, base_is_snapshot = build(tmp_path / "base", code, {"Given"}, syn_path)
     found = {}
     for kind in ("Bad", "Good"):
         head, is_snapshot = build(tmp_path / kind, code, {"Given", kind}, syn_path)
         command = [syn_path, "--snapshot" if is_snapshot else "-C", head, "diff", base]
-        command += ["--base-is-snapshot", "--deep", "--json", "--now", "2030-06-15"]
+        command += ["--base-is-snapshot"] * base_is_snapshot
+        command += ["--deep", "--json", "--now", "2030-06-15"]
         result = json.loads(subprocess.run(command, capture_output=True).stdout)
         faults = (f for f in result["findings"] if f["severity"] != "note" or f["code"] == code)
         found[kind] = [fault["code"] for fault in faults]

@@ -34,6 +34,8 @@ pub(super) struct Knowledge<'a> {
     memory: &'a Memory,
     files: Files<'a>,
     commands: Commands<'a>,
+    /// Each runtime and dependency that some manifest has.
+    declared: BTreeSet<&'a str>,
     /// `None` if the code could not be searched.
     names: Option<BTreeMap<&'a str, Usage>>,
 }
@@ -49,7 +51,15 @@ impl<'a> Knowledge<'a> {
         let cited = documents.iter().flat_map(|it| names::all(it)).map(|name| name.text);
         let search = Search::new(BTreeSet::from_iter(cited));
         let names = memory.sources.as_ref().and_then(|sources| search.usages(sources));
-        Self { memory, files: Files::new(&memory.tree), commands: Commands::new(memory), names }
+        let declared =
+            memory.projects.iter().flat_map(|(_, it)| it.declared.keys().map(String::as_str));
+        Self {
+            memory,
+            files: Files::new(&memory.tree),
+            commands: Commands::new(memory),
+            declared: declared.collect(),
+            names,
+        }
     }
 
     /// By line.
@@ -65,8 +75,7 @@ impl<'a> Knowledge<'a> {
         let links = document.body.outline.links.iter();
         let links = links.map(|link| (link.line, self.link(from, &link.destination)));
         let names = names::all(document).map(|name| (line(name.text), self.name(&name)));
-        let is_declared =
-            |key: &str| self.memory.projects.iter().any(|(_, it)| it.declared.contains_key(key));
+        let is_declared = |key: &str| self.declared.contains(key);
         let stated = versions::all(document, is_declared).into_iter();
         let versions = stated.map(|it| (line(it.number), self.version(from, &it)));
 

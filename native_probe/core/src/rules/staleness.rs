@@ -143,6 +143,8 @@ pub struct Earlier<'a> {
     /// Those that the change edits or removes.
     pub changed: Vec<(&'a RepoPath, &'a Project)>,
     pub history: Option<&'a History>,
+    /// By a document and a statement: the changed manifest of which that held.
+    ended: Memo<(RepoPath, String), Option<&'a RepoPath>>,
     parsed: Memo<Blob<'a>, Arc<Project>>,
 }
 
@@ -152,7 +154,13 @@ impl<'a> Earlier<'a> {
         let changed =
             base.into_iter().flat_map(|base| base.beyond(&head.memory.projects)).collect();
         let history = head.memory.history.as_deref();
-        Self { exemptions: Exemptions::new(head), changed, history, parsed: Memo::default() }
+        Self {
+            exemptions: Exemptions::new(head),
+            changed,
+            history,
+            ended: Memo::default(),
+            parsed: Memo::default(),
+        }
     }
 
     /// What ended a statement that is no longer true. It was true if it `held` of one of the
@@ -160,12 +168,15 @@ impl<'a> Earlier<'a> {
     pub fn cause(
         &self,
         at: Mention,
+        statement: &str,
         meant: impl Fn(&RepoPath) -> bool,
         held: impl Fn(&Project) -> bool,
     ) -> Result<Option<Cause<'a>>, &'static Gap> {
         let meant = |path: &RepoPath| meant(path) && is_evidence(path, &at.document.path);
-        let mut cause = self.changed.iter().find(|(path, old)| meant(path) && held(old));
-        let mut cause = cause.take().map(|(path, _)| Cause::this_change(path));
+        let find =
+            || self.changed.iter().find(|(path, old)| held(old) && meant(path)).map(|it| it.0);
+        let ended = self.ended.get((at.document.path.clone(), statement.into()), find);
+        let mut cause = ended.map(Cause::this_change);
         if let (None, Some(history)) = (&cause, self.history)
             && let Some(age) = at.age(history)?
         {

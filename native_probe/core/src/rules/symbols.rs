@@ -49,7 +49,8 @@ fn run(head: &Subject, change: Option<&Comparison>) -> Outcome {
         return outcome;
     }
     let mut cited = cited(head);
-    let count = cited.len();
+    // Any word of a document may be a name, but only one in a code span is surely cited as such.
+    let count = cited.values().filter(|all| all.iter().any(|&(_, is_in_span)| is_in_span)).count();
     let searched = head.memory.sources.as_ref().and_then(|sources| {
         if let Some(base) = base {
             by_this_change(head, base, sources, &mut cited, &mut outcome)?;

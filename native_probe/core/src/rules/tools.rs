@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::comparison::Comparison;
 use super::rule::{Rule, Run};
@@ -10,7 +10,7 @@ use super::staleness::{self, Earlier, Judged, Mention};
 use super::subject::Subject;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
-use crate::model::code::projects::{Projects, is_evidence};
+use crate::model::code::projects::{Entry, Projects, is_evidence};
 use crate::report::finding::{Code, Outcome};
 use crate::report::gap;
 use crate::syntax::claim::tools::Tools;
@@ -41,13 +41,22 @@ fn run(head: &Subject, change: Option<&Comparison>) -> Outcome {
     outcome.leave_out(&gap::NO_HISTORY, usize::from(is_cut));
     outcome.merge(head.each_document(|document, outcome| {
         let Tools { packages, managers } = Tools::of(document);
+        // Whether a tool is in use is asked once, however often a document cites it.
+        let (mut in_use, mut nearest) = (HashMap::default(), HashMap::default());
         for text in packages.into_iter().filter(|name| dropped.contains(&TABLE.key(name))) {
-            staleness::note(outcome, package(projects, &earlier, Mention { document, text }));
-        }
-        for (text, cited) in managers {
             staleness::note(
                 outcome,
-                manager(projects, &earlier, Mention { document, text }, cited),
+                package(projects, &earlier, Mention { document, text }, &mut in_use),
+            );
+        }
+        for (text, cited) in managers {
+            let is_rival = |it: &Project| it.manager.is_some_and(|it| it.family == cited.family);
+            let nearest: &mut Vec<_> = nearest
+                .entry(&cited.family)
+                .or_insert_with(|| projects.nearest(&document.path, is_rival));
+            staleness::note(
+                outcome,
+                manager(projects, &earlier, Mention { document, text }, cited, nearest),
             );
         }
     }))
@@ -79,20 +88,27 @@ fn dropped(head: &Subject, earlier: &Earlier) -> HashSet<String> {
     dropped.into_inner().unwrap_or_default()
 }
 
-fn package(projects: &Projects, earlier: &Earlier, at: Mention) -> Judged {
+fn package(
+    projects: &Projects,
+    earlier: &Earlier,
+    at: Mention,
+    in_use: &mut HashMap<String, bool>,
+) -> Judged {
     let (key, from) = (TABLE.key(at.text), &at.document.path);
     // A package's own document speaks of that package and of those around it, not of its siblings.
-    let nearest = projects.nearest(from, |_| true);
-    let home = nearest.first().map(|(path, _)| path.parent()).filter(|it| from.is_within(it));
+    let above = projects.above(from);
+    let home = above.first().map_or("", |(path, _)| path.parent());
     let is_meant = |path: &RepoPath| {
-        is_evidence(path, from)
-            && (path.is_within(home.unwrap_or("")) || from.is_within(path.parent()))
+        is_evidence(path, from) && (path.is_within(home) || from.is_within(path.parent()))
     };
-    let meant = projects.iter().filter(|(path, _)| is_meant(path));
-    if meant.chain(projects.named_at(at.document, at.line())).any(|(_, it)| it.uses(&key)) {
+    let is_in_use = *in_use.entry(key.clone()).or_insert_with(|| {
+        let mut around = above.iter().copied().chain(projects.below(home));
+        around.any(|(path, project)| is_meant(path) && project.uses(&key))
+    });
+    if is_in_use || projects.named_at(at.document, at.line()).iter().any(|(_, it)| it.uses(&key)) {
         return Ok(None);
     }
-    let cause = earlier.cause(at, is_meant, |old| old.declared.contains_key(&key))?;
+    let cause = earlier.cause(at, &key, is_meant, |old| old.declared.contains_key(&key))?;
     Ok(cause.map(|cause| {
         let rest = format!("the dependency {} from {}", quote(at.text), quote(cause.file.as_str()));
         cause.finding(&STALE_TOOL, at, "remove", &rest).about([&key])
@@ -100,15 +116,17 @@ fn package(projects: &Projects, earlier: &Earlier, at: Mention) -> Judged {
 }
 
 /// A manager is gone only if another has taken its place. A lock file may just have been ignored.
-fn manager(projects: &Projects, earlier: &Earlier, at: Mention, cited: &Manager) -> Judged {
+fn manager(
+    projects: &Projects,
+    earlier: &Earlier,
+    at: Mention,
+    cited: &Manager,
+    nearest: &[Entry],
+) -> Judged {
     let uses = |project: &Project| project.manager == Some(cited);
-    let is_rival = |project: &Project| project.manager.is_some_and(|it| it.family == cited.family);
-    let nearest = projects.nearest(&at.document.path, is_rival);
-    let Some(now) = nearest.first().and_then(|(_, project)| project.manager) else {
-        return Ok(None);
-    };
-    let mut meant = nearest.iter().copied().chain(projects.named_at(at.document, at.line()));
-    if meant.any(|(_, project)| uses(project)) {
+    let is_used_by = |meant: &[Entry]| meant.iter().any(|(_, project)| uses(project));
+    let Some(now) = nearest.first().and_then(|(_, it)| it.manager) else { return Ok(None) };
+    if is_used_by(nearest) || is_used_by(&projects.named_at(at.document, at.line())) {
         return Ok(None);
     }
     // A package's own lock file may have given way to one for the whole workspace.
@@ -116,7 +134,7 @@ fn manager(projects: &Projects, earlier: &Earlier, at: Mention, cited: &Manager)
         at.document.path.is_within(path.parent())
             || nearest.iter().any(|(now, _)| now.parent() == path.parent())
     };
-    Ok(earlier.cause(at, is_meant, uses)?.map(|cause| {
+    Ok(earlier.cause(at, &cited.program, is_meant, uses)?.map(|cause| {
         let rest = format!("the package manager {} with {}", cited.program, now.program);
         cause.finding(&STALE_TOOL, at, "replace", &rest).about([&cited.program])
     }))

@@ -63,8 +63,11 @@ impl Claim<'_> {
     fn judge(&self, head: &Subject, change: Option<&Comparison>, earlier: &Earlier) -> Judged {
         let (Self { at, stated }, projects) = (self, &head.memory.projects);
         let nearest = self.nearest(projects, at.document);
-        let mut meant = nearest.iter().copied().chain(projects.named_at(at.document, at.line()));
-        if nearest.is_empty() || meant.any(|(_, project)| self.fits(project)) {
+        let fits_any = |meant: &[Entry]| meant.iter().any(|(_, project)| self.fits(project));
+        if nearest.is_empty()
+            || fits_any(&nearest)
+            || fits_any(&projects.named_at(at.document, at.line()))
+        {
             return Ok(None);
         }
         let mut versions = nearest.iter().flat_map(|&(path, project)| {
@@ -81,7 +84,10 @@ impl Claim<'_> {
         };
         let says = format!("{} asks for {now}", quote(path.as_str()));
         let is_meant = |old: &RepoPath| nearest.iter().any(|(now, _)| now.parent() == old.parent());
-        let cause = earlier.cause(*at, is_meant, |old| self.agrees(old));
+        let cause =
+            earlier.cause(*at, &format!("{} {}", stated.key, stated.version), is_meant, |old| {
+                self.agrees(old)
+            });
         let finding = match cause {
             Ok(Some(cause)) => {
                 let rest = format!("the version of {}: {says}", quote(stated.name));
