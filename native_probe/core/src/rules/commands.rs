@@ -2,12 +2,16 @@
 
 use std::cell::LazyCell;
 
+use foldhash::HashSet;
+
 use super::rule::{Rule, Run};
 use super::subject::Subject;
+use crate::agents::location;
 use crate::base::near;
 use crate::base::printable::quote;
 use crate::model::citations::commands::Commands;
-use crate::model::citations::tense;
+use crate::model::citations::tense::{self, Exemption};
+use crate::model::citations::{procedure, purpose};
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
 use crate::syntax::citation::{self, Citation, Cited, Runs};
@@ -31,6 +35,8 @@ static MISSING_COMMAND: Code = Code::warn(
 /// Names that stand for any name.
 const BLANKS: &str =
     "bar cmd command foo name recipe script script-name something target task x xxx xyz";
+/// From this many bytes on, it says something that a procedure cites no path.
+const LONG: usize = 2000;
 
 fn run(subject: &Subject) -> Outcome {
     if subject.memory.manifests.is_empty() {
@@ -40,15 +46,32 @@ fn run(subject: &Subject) -> Outcome {
     let base = Commands::new(subject.ignoring);
     subject.each_document(|document, outcome| {
         let whole = LazyCell::new(|| tense::of_document(document, subject.memory, subject.scope));
-        for citation in citation::in_code(document) {
-            let Some(finding) = missing(subject, &base, document, &citation) else { continue };
+        let mut cited = citation::in_code(document);
+        cited.retain(|citation| matches!(citation.cited, Cited::Command(_)));
+        let lacking = cited.iter().filter_map(|it| Some((it, missing(subject, &base, document, it)?)));
+        let lacking = Vec::from_iter(lacking);
+        let lacked = HashSet::from_iter(lacking.iter().map(|(it, _)| it.name)).len();
+        // One slip among commands that are here shows that the document is about this project.
+        let is_stranger = lacked > 1 || lacking.len() == cited.len();
+        let general = LazyCell::new(|| is_stranger && is_for_any_project(subject, document));
+        for (citation, finding) in lacking {
             let at = document.text.span_of(citation.name).range().start;
-            match whole.or_else(|| tense::of_place(document, at)) {
+            let is_placed = matches!(citation.cited, Cited::Command(it) if matches!(it.runs, Runs::Within | Runs::Package(_)));
+            let general = || (!is_placed && *general).then_some(Exemption::HandedOut);
+            match whole.or_else(|| tense::of_place(document, at)).or_else(general) {
                 Some(exemption) => outcome.leave_out(gap::of(exemption), 1),
                 None => outcome.report(finding),
             }
         }
     })
+}
+
+fn is_for_any_project(subject: &Subject, document: &Document) -> bool {
+    let Subject { memory, scope, ignoring, .. } = subject;
+    (location::is_main_file(&document.path) && location::is_template(&document.path))
+        || (purpose::is_procedure(&document.path, memory, scope)
+            && document.text.as_str().len() >= LONG
+            && procedure::is_general(document, memory, ignoring))
 }
 
 fn missing(

@@ -11,13 +11,16 @@ use crate::agents::location::{self, Kind};
 use crate::base::cycles;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
+use crate::model::citations::tense::{self, Exemption};
 use crate::model::workspace::memory::Content;
 use crate::model::workspace::tree::Target;
 use crate::report::finding::{Code, Finding, Fix, Outcome};
+use crate::report::gap;
 use crate::syntax::destination;
 use crate::syntax::document::Document;
 use crate::syntax::kind::has_known_ending;
 use crate::syntax::markdown::mention::Mention;
+use crate::syntax::project::is_manifest;
 
 pub static RULE: Rule = Rule {
     id: "INV-6",
@@ -73,7 +76,12 @@ fn run(subject: &Subject) -> Outcome {
                     imports.extend(to.map(|to| Import { from, mention, to }));
                 }
                 target if subject.scope.covers(&from.path) => {
-                    outcome.extend(broken(subject, from, mention, &target, is_expanded));
+                    match broken(subject, from, mention, &target, is_expanded) {
+                        Some(_) if !is_expanded && is_a_guess(from, mention) => {
+                            outcome.leave_out(&gap::OPTIONAL_MENTION, 1);
+                        }
+                        finding => outcome.extend(finding),
+                    }
                 }
                 _ => {}
             }
@@ -100,6 +108,13 @@ fn run(subject: &Subject) -> Outcome {
         outcome.report(at(&BROKEN_IMPORT, import.from, import.mention, why));
     }
     outcome
+}
+
+/// A command for any project asks for each manifest that one may have, or says "if it exists".
+fn is_a_guess(document: &Document, mention: &Mention) -> bool {
+    let name = mention.bare();
+    (!name.contains('/') && is_manifest(&name.into()))
+        || tense::of_place(document, mention.span.range().start) == Some(Exemption::Optional)
 }
 
 /// In any dialect, and from any text that is expanded.

@@ -6,19 +6,21 @@ use std::ops::Range;
 use super::repairs;
 use super::rule::{Rule, Run};
 use super::subject::Subject;
-use crate::agents::location::{self, Kind};
+use crate::agents::location::{self, Kind, SKILL};
 use crate::base::fold::fold;
 use crate::base::near;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
 use crate::base::time::Moment;
 use crate::model::citations::links::{self, Mode};
+use crate::model::citations::purpose;
 use crate::model::citations::tense;
 use crate::model::citations::variables;
 use crate::model::workspace::tree::{Listing, Target};
 use crate::model::workspace::vault::App;
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap;
+use crate::syntax::citation::nested;
 use crate::syntax::destination::{self, Local};
 use crate::syntax::document::Document;
 use crate::syntax::fact;
@@ -66,6 +68,8 @@ fn run(subject: &Subject) -> Outcome {
             app,
             comment_marks: OnceCell::new(),
             contributors: OnceCell::new(),
+            samples: OnceCell::new(),
+            links_to_notes: OnceCell::new(),
             outcome,
         };
         for link in &document.body.outline.links {
@@ -99,6 +103,9 @@ struct Checker<'a, 'b> {
     /// The offset of each `%%` outside code.
     comment_marks: OnceCell<Vec<usize>>,
     contributors: OnceCell<Option<Range<usize>>>,
+    samples: OnceCell<Vec<Range<u32>>>,
+    /// Whether any of its wikilinks leads to a note.
+    links_to_notes: OnceCell<bool>,
     outcome: &'b mut Outcome,
 }
 
@@ -132,6 +139,7 @@ impl Checker<'_, '_> {
             Target::Missing | Target::Loop
                 if to.as_str().starts_with("~/")
                     || self.is_site_address(&to)
+                    || self.is_of_another_home(&to)
                     || self.is_ignored(folder, &to) =>
             {
                 self.outcome.leave_out(&gap::FOREIGN_LINK, 1);
@@ -225,9 +233,21 @@ impl Checker<'_, '_> {
     fn is_site_address(&self, to: &RepoPath) -> bool {
         let first = to.parts().next().unwrap_or_default();
         let Subject { memory, files, .. } = self.subject;
-        let is_route = (to.extension().is_none() || is_asset(to)) && !memory.tree.has_folder(first);
+        let is_route = (to.extension().is_none_or(|it| it == "html") || is_asset(to))
+            && !memory.tree.has_folder(first);
         let is_served = || files.ending_in(to.as_str()).is_some_and(|file| !file.is_within(first));
         to.as_str().starts_with('/') && !is_markdown(to) && (is_route || is_served())
+    }
+
+    /// Whether a skill's page was copied with its links: from a site, or with a licensed skill.
+    fn is_of_another_home(&self, to: &RepoPath) -> bool {
+        let (memory, path) = (self.subject.memory, &self.document.path);
+        let skill = variables::skill_of(&memory.tree, path).filter(|_| path.name() != SKILL);
+        let is_route = to.extension().is_none() && !to.as_str().ends_with('/');
+        skill.is_some_and(|skill| {
+            (is_route && path.is_under(&["references"]))
+                || (skill.starts_with('.') && purpose::has_licence(skill, memory))
+        })
     }
 
     fn anchor(&mut self, target: &Document, fragment: &str, link: &Link) {
@@ -308,13 +328,13 @@ impl Checker<'_, '_> {
                 self.report(self.no_anchor(&BROKEN_WIKILINK, note, heading, span()), heading);
             }
         } else if is_name(&link.name) && !self.is_file(&link.name) {
-            if self.shows_the_syntax(link) {
+            let meant = subject.notes.near_miss(from, &link.name);
+            if self.shows_the_syntax(link) || (meant.is_none() && self.has_no_notes()) {
                 return self.outcome.leave_out(&gap::TEMPLATE_LINK, 1);
             }
             let message = format!("no note is called {}", quote(&link.name));
             let finding =
                 BROKEN_WIKILINK.at(self.document, text.narrow(span(), &link.name), message);
-            let meant = subject.notes.near_miss(from, &link.name);
             self.report(
                 finding.about([fold(&link.name)]).correcting(text, &link.name, meant),
                 &link.name,
@@ -334,6 +354,22 @@ impl Checker<'_, '_> {
         let letters = line.chars().take(SEARCHED).filter(char::is_ascii_alphabetic);
         before.matches(['"', '“', '”']).count() % 2 == 1
             || String::from_iter(letters).to_ascii_lowercase().contains("wikilink")
+    }
+
+    /// Whether this is a skill or a command outside a vault, none of whose wikilinks leads anywhere.
+    fn has_no_notes(&self) -> bool {
+        let (Document { path, body, .. }, subject) = (self.document, self.subject);
+        let leads = |link: &Wikilink| subject.notes.find(path, &link.name).next().is_some();
+        self.app.is_none()
+            && purpose::is_procedure(path, subject.memory, subject.scope)
+            && !self.links_to_notes.get_or_init(|| body.wikilinks.iter().any(leads))
+    }
+
+    /// Whether a line is outside code only because a nested fence closed its own too early.
+    fn is_in_a_sample(&self, line: u32) -> bool {
+        let samples = self.samples.get_or_init(|| nested::samples(self.document));
+        let next = samples.get(samples.partition_point(|lines| lines.end <= line));
+        next.is_some_and(|lines| lines.contains(&line))
     }
 
     /// Whether a wikilink names an attachment, or a note that is a symlink or could not be read.
@@ -370,7 +406,13 @@ impl Checker<'_, '_> {
             (&self.document.path, self.document.text.line(finding.place.line.unwrap_or_default()));
         let opening = line.bytes().take(SEARCHED).skip_while(|byte| b" -*>".contains(byte));
         let is_example = opening.take(8).map(|byte| byte.to_ascii_lowercase()).eq(*b"example:");
-        if is_example || destination::is_blank(name) || self.subject.scope.is_sample(path) {
+        if purpose::is_copy(self.document, self.subject.scope) {
+            self.outcome.leave_out(&gap::FOREIGN_MENTION, 1);
+        } else if is_example
+            || destination::is_blank(name)
+            || self.subject.scope.is_sample(path)
+            || self.is_in_a_sample(finding.place.line.unwrap_or_default())
+        {
             self.outcome.leave_out(&gap::TEMPLATE_LINK, 1);
         } else {
             self.outcome.report(finding);

@@ -81,7 +81,11 @@ pub(super) fn not_loaded(subject: &Subject) -> Outcome {
             && !location::is_fixture(path)
             && !tense::is_shelved(path)
     };
-    let misnamed = misnamed::find(memory, &scope.files).into_iter().map(|found| {
+    // Below the root, `agent.md` is about some agent and not for one.
+    let misnamed = misnamed::find(memory, &scope.files)
+        .into_iter()
+        .filter(|found| found.path.name() != "agent.md" || found.path.parent().is_empty());
+    let misnamed = misnamed.map(|found| {
         let message = format!("{} loads this only as {}", found.agent.title, quote(&found.name));
         MISNAMED_FILE.in_file(found.path, message)
     });
@@ -101,7 +105,8 @@ pub(super) fn not_loaded(subject: &Subject) -> Outcome {
         names.entry(file).or_default().push(name);
     }
     let headless = names.into_iter().filter_map(|(file, names)| {
-        let is_data = names == [file] && is_read_by_a_program(memory, file);
+        let is_data =
+            names == [file] && (is_read_by_a_program(memory, file) || is_pointed_to(subject, file));
         Some((missing_header(memory, file, &names)?, is_data))
     });
     let mut outcome = Outcome::default();
@@ -125,6 +130,20 @@ fn is_read_by_a_program(memory: &Memory, file: &RepoPath) -> bool {
         && location::owner_of(file).is_none()
         && !file.is_within("skills")
         && (file.is_under(&["src"]) || above.any(holds_code))
+}
+
+/// Whether a SKILL.md with no header at all lies where no agent looks, and an instruction file
+/// sends the agent to its folder instead.
+fn is_pointed_to(subject: &Subject, file: &RepoPath) -> bool {
+    let memory = subject.memory;
+    let roots = subject.scope.files.roots.iter().filter(|it| it.parent().is_empty());
+    let mut texts = roots.filter_map(|root| memory.text(root)).map(|it| it.text.as_str());
+    memory.document(file).is_some_and(|document| document.header.blocks.is_empty())
+        && location::owner_of(file).is_none()
+        && !location::sources_of(file).any(|(agent, source, project)| {
+            source.when == When::Skill && has_marker(memory, agent, project)
+        })
+        && texts.any(|text| file.ancestors().any(|it| it.contains('/') && text.contains(it)))
 }
 
 fn missing_header(memory: &Memory, file: &RepoPath, names: &[&RepoPath]) -> Option<Finding> {

@@ -13,11 +13,12 @@ use crate::agents::location;
 use crate::base::near;
 use crate::base::path::RepoPath;
 use crate::base::printable::quote;
+use crate::base::slices::start;
 use crate::model::citations::cited::{self, Reading, readings};
 use crate::model::citations::commands::Commands;
 use crate::model::citations::ends::{self, Ends};
 use crate::model::citations::passing::Passing;
-use crate::model::citations::tense::Exemption;
+use crate::model::citations::tense::{self, Exemption};
 use crate::model::citations::variables;
 use crate::model::history::History;
 use crate::model::history::removal::Removal;
@@ -299,7 +300,7 @@ impl<'a, 's> Missing<'a, 's> {
         let all = exact.chain(ends.iter().map(|reading| (reading, true)));
         let candidates: Vec<_> =
             all.filter(|(reading, _)| removed_files(history, reading).next().is_some()).collect();
-        let exemption = |is_loose| match is_loose {
+        let exemption = |is_loose| match is_loose || cited::is_general(self.citation) {
             true => passing.loosely(self.citation),
             false => passing.today(self.citation),
         };
@@ -322,10 +323,33 @@ impl<'a, 's> Missing<'a, 's> {
         }
         let removal =
             history.removal_of(tree, &reading.path, |it| reading.means(it), Some(&origin))?;
+        // A folder that moved is made in the wrong place, but one file is often copied into place.
+        let is_file = removed_files(history, reading).any(|file| *file == reading.path);
+        let may_be_empty = !is_file && removal.moved.is_none();
+        if (may_be_empty && self.is_filled_later(reading))
+            || ((is_file || may_be_empty) && passing.is_made(self.citation))
+        {
+            return Some(Err(&gap::OPTIONAL_MENTION));
+        }
         let is_moved = removal.moved.as_ref().is_some_and(|moved| moved.is_sure);
         let verb = if is_moved { "moved" } else { "removed" };
         let finding = self.finding(format!("{} {verb} {}", removal.commit, self.what(reading)));
         Some(Ok(self.with_move(finding, reading, &removal).older_than_the_base()))
+    }
+
+    /// Git keeps no empty folder. One before a placeholder, one for records or plans, or an agent's
+    /// own such as `.claude/rules`, is where things go once there are any.
+    fn is_filled_later(&self, reading: &Reading) -> bool {
+        let text = &self.document.text;
+        let after = start(&text.as_str()[text.span_of(self.citation.name).range().end..], 100);
+        let next = after.trim_start_matches('/').split(['/', '`', ' ', '\n']).next().unwrap_or("");
+        let inside = RepoPath::within(reading.path.as_str(), "any.md");
+        let is_agents = reading.path.parts().count() == 2
+            && location::owner_of(&inside).is_some()
+            && location::kind(&inside) == Some(location::Kind::Instruction);
+        let is_for_records = tense::is_filed(&RepoPath::within(reading.path.name(), "any.md"));
+        (next.contains(['<', '[', '{', '$']) && !next.trim_end_matches(',').contains(','))
+            || (self.citation.cited != Cited::Glob && (is_agents || is_for_records))
     }
 
     /// A path that is cited by its end is named in full.

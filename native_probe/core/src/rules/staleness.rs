@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use super::comparison::Comparison;
 use super::subject::Subject;
-use crate::agents::location::SKILL;
 use crate::base::memo::Memo;
 use crate::base::path::RepoPath;
-use crate::model::citations::cited::{self, Reading};
+use crate::model::citations::procedure::{self, Products};
 use crate::model::citations::tense::{self, Exemption};
 use crate::model::citations::variables;
 use crate::model::code::projects::{is_evidence, is_project_file};
@@ -18,7 +17,6 @@ use crate::model::workspace::memory::Memory;
 use crate::model::workspace::scope::Scope;
 use crate::report::finding::{Code, Finding, Outcome};
 use crate::report::gap::{self, Gap};
-use crate::syntax::citation::{self, Citation};
 use crate::syntax::document::Document;
 use crate::syntax::project::{Project, is_manifest};
 
@@ -65,44 +63,44 @@ pub struct Exemptions<'a> {
     base: &'a Memory,
     scope: &'a Scope<'a>,
     of_documents: Memo<RepoPath, Option<Exemption>>,
+    products: Memo<RepoPath, Arc<Products>>,
 }
 
 impl<'a> Exemptions<'a> {
     pub fn new(head: &'a Subject) -> Self {
         let (memory, base) = (head.memory, head.base().unwrap_or(head.memory));
-        Self { memory, base, scope: head.scope, of_documents: Memo::default() }
+        Self {
+            memory,
+            base,
+            scope: head.scope,
+            of_documents: Memo::default(),
+            products: Memo::default(),
+        }
+    }
+
+    /// Passes a mention over if its document's own commands bring back what it `needs`.
+    pub fn unless_made(
+        &self,
+        at: Mention,
+        needs: impl Fn(&Products) -> bool,
+    ) -> Result<(), &'static Gap> {
+        let products = || Arc::new(Products::of(at.document, self.memory));
+        let is_made = needs(&self.products.get(at.document.path.clone(), products));
+        if is_made { Err(&gap::OPTIONAL_MENTION) } else { Ok(()) }
     }
 
     pub fn check(&self, at: Mention) -> Result<(), &'static Gap> {
         let of_document = self.of_documents.get(at.document.path.clone(), || {
             let general = || {
-                is_general_skill(at.document, self.memory, self.base)
-                    .then_some(Exemption::HandedOut)
+                (variables::skill_of(&self.memory.tree, &at.document.path).is_some()
+                    && procedure::is_general(at.document, self.memory, self.base))
+                .then_some(Exemption::HandedOut)
             };
             tense::of_document(at.document, self.memory, self.scope).or_else(general)
         });
         let exemption = of_document.or_else(|| tense::of_place(at.document, at.offset()));
         exemption.map(gap::of).map_or(Ok(()), Err)
     }
-}
-
-/// A skill that cites no path of this repository was written for any project, as a library's own is.
-fn is_general_skill(document: &Document, memory: &Memory, base: &Memory) -> bool {
-    let Some(skill) = variables::skill_of(&memory.tree, &document.path) else { return false };
-    let is_or_was_here = |reading: Reading| {
-        let Reading { path, .. } = &reading;
-        let was_removed = || memory.history.as_ref().is_some_and(|it| it.age_of(path).is_some());
-        !path.as_str().is_empty()
-            && !path.is_within(skill)
-            && (reading.exists(&memory.tree) || reading.exists(&base.tree) || was_removed())
-    };
-    let is_here = |from: &RepoPath, citation: &Citation| {
-        citation.name.trim_matches(['.', '/']).contains('/')
-            && cited::readings(&memory.tree, from, citation).into_iter().any(is_or_was_here)
-    };
-    let main = memory.document(&RepoPath::within(skill, SKILL));
-    let mut both = main.into_iter().chain([document]);
-    !both.any(|it| citation::all(it, &|_| false).iter().any(|cited| is_here(&it.path, cited)))
 }
 
 impl<'a> Cause<'a> {

@@ -138,11 +138,11 @@ fn by_commits(
                 blobs.find(|it| then.contains(it) && proves(it.path, at, is_in_span))
             {
                 let cause = || removal(history, at.text, blob.path, age);
-                outcome.extend(finding(
-                    head,
-                    at,
-                    causes.entry((at.text, blob)).or_insert_with(cause),
-                ));
+                let cause = causes.entry((at.text, blob)).or_insert_with(cause);
+                let is_gone = head.memory.tree.get(cause.file.as_str()).is_none();
+                let due =
+                    exemptions.unless_made(at, |it| is_gone && it.has_path(cause.file.as_str()));
+                staleness::note(outcome, due.map(|()| finding(head, at, cause)));
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::base::printable::quote;
 use crate::model::code::projects::{Entry, Projects, is_evidence};
 use crate::report::finding::{Code, Outcome};
 use crate::report::gap;
-use crate::syntax::claim::tools::Tools;
+use crate::syntax::claim::tools::{self, Tools};
 use crate::syntax::project::table::{Manager, TABLE};
 use crate::syntax::project::{Project, is_manifest};
 
@@ -109,6 +109,14 @@ fn package(
         return Ok(None);
     }
     let cause = earlier.cause(at, &key, is_meant, |old| old.declared.contains_key(&key))?;
+    // To npm, `a_b` is no other spelling of `a-b`.
+    let cause = cause.filter(|it| !at.text.contains('_') || it.file.name() != "package.json");
+    if cause.is_some() {
+        earlier.exemptions.unless_made(at, |made| made.has_package(&key))?;
+        if tools::is_in_a_remark(at.document, at.text) {
+            return Err(&gap::EXAMPLE_MENTION);
+        }
+    }
     Ok(cause.map(|cause| {
         let rest = format!("the dependency {} from {}", quote(at.text), quote(cause.file.as_str()));
         cause.finding(&STALE_TOOL, at, "remove", &rest).about([&key])
@@ -134,7 +142,11 @@ fn manager(
         at.document.path.is_within(path.parent())
             || nearest.iter().any(|(now, _)| now.parent() == path.parent())
     };
-    Ok(earlier.cause(at, &cited.program, is_meant, uses)?.map(|cause| {
+    let cause = earlier.cause(at, &cited.program, is_meant, uses)?;
+    if cause.is_some() && tools::is_one_of_several(at.document, at.text) {
+        return Err(&gap::EXAMPLE_MENTION);
+    }
+    Ok(cause.map(|cause| {
         let rest = format!("the package manager {} with {}", cited.program, now.program);
         cause.finding(&STALE_TOOL, at, "replace", &rest).about([&cited.program])
     }))

@@ -82,6 +82,11 @@ impl Claim<'_> {
         ) else {
             return Err(&gap::UNREAD_MANIFEST);
         };
+        // From 1.0 on, a minor release of an npm package breaks nothing, and bots make them weekly.
+        let is_semantic = path.name() == "package.json" && now.parts[0] > 0;
+        if is_semantic && stated.version.compare(now, 1).is_eq() {
+            return Ok(None);
+        }
         let says = format!("{} asks for {now}", quote(path.as_str()));
         let is_meant = |old: &RepoPath| nearest.iter().any(|(now, _)| now.parent() == old.parent());
         let cause =

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cited::{self, Reading};
+use super::tense;
 use crate::base::dependencies::is_dependency_folder;
 use crate::base::path::RepoPath;
 use crate::base::slices::is_in;
@@ -61,7 +62,9 @@ impl<'a> Ends<'a> {
             // A document that lies in such a tree is about it.
             let shared = reading.folder.split('/').zip(from.folders()).take_while(|(a, b)| a == b);
             let mut folders = reading.folder.split('/').skip(shared.count());
+            let is_one_of_many = cited::is_general(citation) && tense::is_filed(&reading.path);
             !folders.any(|it| is_in(NO_EVIDENCE, it) || is_dependency_folder(it))
+                && !is_one_of_many
                 && limit.is_none_or(|skill| reading.path.is_within(skill))
                 && (citation.within.is_empty() || reading.folder.ends_with(&citation.within))
         };

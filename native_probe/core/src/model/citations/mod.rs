@@ -15,6 +15,8 @@ pub mod links;
 pub mod notes;
 pub mod passing;
 mod phrases;
+pub mod procedure;
+pub mod purpose;
 mod sentence;
 pub mod tense;
 pub mod variables;

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
+use super::procedure::Products;
 use super::tense::{self, Exemption};
 use crate::model::workspace::memory::Memory;
 use crate::model::workspace::scope::Scope;
@@ -17,6 +18,7 @@ pub struct Passing<'a> {
     /// The document as the base has it, if it does.
     old: Option<&'a Document>,
     whole: OnceCell<Option<Exemption>>,
+    products: OnceCell<Products>,
     /// Where each line of `old` starts.
     old_lines: OnceCell<HashMap<&'a str, usize>>,
 }
@@ -28,13 +30,27 @@ impl<'a> Passing<'a> {
         document: &'a Document,
         old: Option<&'a Document>,
     ) -> Self {
-        Self { memory, scope, document, old, whole: OnceCell::new(), old_lines: OnceCell::new() }
+        Self {
+            memory,
+            scope,
+            document,
+            old,
+            whole: OnceCell::new(),
+            products: OnceCell::new(),
+            old_lines: OnceCell::new(),
+        }
     }
 
     /// A skill that is handed out still answers for its own files.
     fn whole(&self) -> Option<Exemption> {
         let whole = || tense::of_document(self.document, self.memory, self.scope);
         self.whole.get_or_init(whole).filter(|&it| it != Exemption::HandedOut)
+    }
+
+    /// Whether the document's own commands write what is cited.
+    pub fn is_made(&self, citation: &Citation) -> bool {
+        let products = self.products.get_or_init(|| Products::of(self.document, self.memory));
+        products.has_path(&citation.whole())
     }
 
     fn offset(&self, citation: &Citation) -> usize {

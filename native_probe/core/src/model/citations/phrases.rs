@@ -63,6 +63,7 @@ pub struct Documents {
     pub record_endings: Phrases,
     pub plan_endings: Phrases,
     pub plan_words: Phrases,
+    pub stages: Phrases,
 }
 
 #[derive(Deserialize)]

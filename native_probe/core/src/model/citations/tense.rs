@@ -6,13 +6,14 @@
 pub use super::phrases::Exemption;
 use super::phrases::{self, LISTS, Phrases};
 use super::sentence::Sentence;
-use super::variables;
+use super::{purpose, variables};
 use crate::agents::location::{self, Kind, SKILL};
 use crate::agents::place;
 use crate::base::path::RepoPath;
 use crate::model::workspace::memory::Memory;
 use crate::model::workspace::scope::Scope;
 use crate::syntax::document::Document;
+use crate::syntax::kind::is_markdown;
 use crate::syntax::record::{self, Standing, Status};
 
 /// Why nothing in a document is a claim about this workspace as it is.
@@ -24,7 +25,10 @@ pub fn of_document(document: &Document, memory: &Memory, scope: &Scope) -> Optio
         Some(Exemption::Record)
     } else if is_plan(document, kind) {
         Some(Exemption::Planned)
-    } else if scope.is_sample(path) {
+    } else if scope.is_sample(path)
+        || purpose::is_copy(document, scope)
+        || purpose::is_worked_example(path, memory)
+    {
         Some(Exemption::Sample)
     } else {
         is_handed_out(memory, path).then_some(Exemption::HandedOut)
@@ -44,10 +48,7 @@ pub fn of_place(document: &Document, offset: usize) -> Option<Exemption> {
 fn is_handed_out(memory: &Memory, path: &RepoPath) -> bool {
     variables::skill_of(&memory.tree, path).is_some_and(|skill| {
         let mut files = memory.tree.below(skill);
-        let header = memory.document(&RepoPath::within(skill, SKILL)).map(|it| &it.header);
-        let has_licence = header.is_some_and(|it| it.field("license").is_some())
-            || memory.tree.names_in(skill).iter().any(|name| name.starts_with("LICENSE"));
-        ((has_licence && !skill.is_empty()) || variables::is_handed_out(skill))
+        (purpose::has_licence(skill, memory) || variables::is_handed_out(skill))
             && !files.any(|(it, _)| memory.manifests.contains_key(it))
     })
 }
@@ -64,7 +65,23 @@ pub fn is_record(document: &Document, kind: Option<Kind>) -> bool {
         || matches!(kind, Some(Kind::Log | Kind::Decision))
         || record::is_decision(document)
         || Status::of(document).is_some_and(|status| status.standing == Standing::Retired)
-        || (place::has_date(&path.as_str().replace('_', "-")) && !is_loaded)
+        || ((place::has_date(&path.as_str().replace('_', "-")) || is_of_its_time(path))
+            && !is_loaded)
+}
+
+/// Whether a file's name starts with a day or a stage of the work: `20300105_a.md`, `phase2-a.md`.
+fn is_of_its_time(path: &RepoPath) -> bool {
+    let Some(digit) = path.stem().find(|c: char| c.is_ascii_digit()) else { return false };
+    let (word, rest) = path.stem().split_at(digit);
+    let is_day = rest.starts_with("20") && rest.bytes().take_while(u8::is_ascii_digit).count() == 8;
+    (word.is_empty() && is_day) || LISTS.documents.stages.has(word.trim_end_matches(['-', '_']))
+}
+
+/// Whether a file lies among records or plans, where each has the same names as the next.
+pub fn is_filed(path: &RepoPath) -> bool {
+    let lists = &LISTS.documents;
+    is_markdown(path)
+        && (is_in_folder(path, &lists.record_folders) || is_in_folder(path, &lists.plan_folders))
 }
 
 fn is_plan(document: &Document, kind: Option<Kind>) -> bool {
@@ -110,7 +127,8 @@ fn is_marked(path: &RepoPath, folders: &Phrases, names: &Phrases, endings: &Phra
         || is_numbered
         || folders.has(stem.trim_matches(|c: char| !c.is_alphabetic()))
         || words.first().is_some_and(|first| names.has(first))
-        || words.last().is_some_and(|last| names.has(last) || endings.has(last))
+        || words.last().is_some_and(|last| names.has(last))
+        || endings.end(&Vec::from_iter(words.iter().map(|word| word.to_lowercase())))
 }
 
 /// Whether a line has any hint that something is gone. It errs towards yes, for a fix to hold back.
@@ -252,6 +270,11 @@ mod tests {
             "issue-12-login.md",
             "work-log.md",
             "HISTORY.md",
+            "phase2_details.md",
+            "20300105_refactor.md",
+            "release-notes.md",
+            "STEP_8_COMPLETE.md",
+            "coverage-report.md",
             "docs-old/a.md",
             "a-plan-b.md",
         ] {

@@ -5,6 +5,8 @@
 
 mod cited;
 mod diagram;
+pub mod made;
+pub mod nested;
 mod script;
 
 use std::ops::Range;

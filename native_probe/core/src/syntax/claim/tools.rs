@@ -1,12 +1,17 @@
 //! The programs that a document runs, and the packages that it names.
 
 use super::words::{WORDS, runs};
+use crate::base::slices::{end_of_line, start};
 use crate::syntax::document::Document;
 use crate::syntax::project::table::{Manager, TABLE};
 use crate::syntax::shell;
 
 /// How many words of a command are searched for its program.
 const MAX_WORDS: usize = 16;
+/// How many bytes of a line are read on each side of a tool.
+const REACH: usize = 300;
+/// With this many words before a name, what stands in brackets is a remark and no label.
+const REMARK_WORDS: usize = 4;
 
 /// Each is a slice of the document.
 #[derive(Debug, Default)]
@@ -67,6 +72,30 @@ impl<'a> Tools<'a> {
             }
         }
     }
+}
+
+/// What stands before and after a slice of a document on its line.
+fn around<'a>(document: &'a Document, name: &str) -> (&'a str, &'a str) {
+    let (text, at) = (document.text.as_str(), document.text.span_of(name).range());
+    let after = start(&text[at.end..], REACH).lines().next().unwrap_or_default();
+    (end_of_line(&text[..at.start], REACH), after)
+}
+
+/// Whether a package is named in passing: in plain words, deep in brackets, and not in a list.
+pub fn is_in_a_remark(document: &Document, name: &str) -> bool {
+    let remark = around(document, name).0.rsplit_once('(').filter(|(_, it)| !it.contains(')'));
+    let clause = remark.and_then(|(_, it)| it.rsplit(',').next()).unwrap_or_default();
+    clause.split_whitespace().count() >= REMARK_WORDS
+        && !document.body.outline.in_code(document.text.span_of(name).range().start)
+}
+
+/// Whether its line gives the same command for another program: "`npm install`, `bundle install`".
+pub fn is_one_of_several(document: &Document, program: &str) -> bool {
+    let (before, after) = around(document, program);
+    after.split_once('`').is_some_and(|(arguments, later)| {
+        let end = format!("{arguments}`");
+        arguments.starts_with(' ') && (before.contains(&end) || later.contains(&end))
+    })
 }
 
 fn works_anywhere(manager: &Manager, arguments: &[&str]) -> bool {

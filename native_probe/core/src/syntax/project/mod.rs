@@ -20,6 +20,8 @@ use crate::base::slices::is_in;
 
 /// A package of one of these names goes by its scope, as `@angular/core` does.
 const MAIN_PACKAGES: &str = "cli core framework kit test";
+/// Where manifests give their own package's name.
+const OWN_NAMES: [&str; 3] = ["name", "package/name", "project/name"];
 
 /// Each name is spelt as [`table::Table::key`] spells it.
 #[derive(Debug, Default)]
@@ -88,6 +90,9 @@ impl Project {
             }
         }
         at(&layout.mentions).into_iter().for_each(|found| self.mention_all(found));
+        // A package of this workspace is still here when no other depends on it.
+        let own = OWN_NAMES.iter().map(|key| first(root, key)).filter(|name| !name.is_empty());
+        self.mentioned.extend(own.map(|name| TABLE.key(name)));
         let named = layout.manager.as_ref().and_then(|key| first(root, key).split('@').next());
         self.manager = self.manager.or(named.and_then(|program| TABLE.manager(program)));
     }
@@ -100,8 +105,8 @@ impl Project {
         let rest = rest.unwrap_or(requirement);
         let end = rest.find(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));
         let (name, constraint) = rest.split_at(end.unwrap_or(rest.len()));
-        // What starts otherwise is an option or a path.
-        if name.starts_with(char::is_alphanumeric) {
+        // What starts otherwise is an option, a path or one of Gradle's own modules.
+        if name.starts_with(char::is_alphanumeric) && !requirement.starts_with(':') {
             let constraint = constraint.rsplit(']').next().unwrap_or_default();
             self.declare(name, constraint.trim_start_matches([':', '@']), Bound::Exactly);
         }
