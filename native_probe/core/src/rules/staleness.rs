@@ -180,8 +180,8 @@ impl<'a> Earlier<'a> {
         {
             let holds = |blob| held(&self.project(history, blob));
             let mut ends = BTreeMap::new();
-            for blob in history.replaced_since(age).filter(|it| is_project_file(it.path)) {
-                if meant(blob.path) && !ends.contains_key(blob.path) && holds(blob) {
+            for blob in history.replaced_since(age, |path| is_project_file(path) && meant(path)) {
+                if !ends.contains_key(blob.path) && holds(blob) {
                     ends.insert(blob.path, history.ended(blob.path, age, holds));
                 }
             }

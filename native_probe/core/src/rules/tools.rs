@@ -78,8 +78,7 @@ fn dropped(head: &Subject, earlier: &Earlier) -> HashSet<String> {
     if let Some(history) = earlier.history
         && let Some(first) = head.documents().filter_map(|it| history.age_of(&it.path)).max()
     {
-        let mut blobs =
-            Vec::from_iter(history.replaced_since(first).filter(|it| is_manifest(it.path)));
+        let mut blobs = Vec::from_iter(history.replaced_since(first, is_manifest));
         blobs.sort_unstable();
         history.read(&blobs, |blob, bytes| {
             note(blob.path, &Project::parse(blob.path, Some(bytes.into())))

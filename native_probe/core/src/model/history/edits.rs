@@ -55,10 +55,15 @@ impl History {
         self.edits_since(age).filter_map(|(path, edits)| edits.last()?.before(path))
     }
 
-    /// Every version that a commit since then has replaced.
-    pub fn replaced_since(&self, age: Age) -> impl Iterator<Item = Blob<'_>> {
-        self.edits_since(age)
-            .flat_map(|(path, edits)| edits.iter().filter_map(|it| it.before(path)))
+    /// Every version of the `wanted` files that a commit since then has replaced.
+    pub fn replaced_since(
+        &self,
+        age: Age,
+        wanted: impl Fn(&RepoPath) -> bool,
+    ) -> impl Iterator<Item = Blob<'_>> {
+        let files =
+            self.edits_since(age).filter(move |(path, edits)| !edits.is_empty() && wanted(path));
+        files.flat_map(|(path, edits)| edits.iter().filter_map(|it| it.before(path)))
     }
 
     /// What one commit wrote.

@@ -71,7 +71,9 @@ impl Table {
             TABLE.manifest.iter().flat_map(|layout| &layout.files).map(|it| ending(it)).collect()
         });
         let path = Some(path.as_str()).filter(|path| ENDINGS.contains(ending(path)))?;
-        self.manifest.iter().find(|layout| layout.files.iter().any(|it| fits(it, path)))
+        // Comparing the last letter is far quicker than finding a path's last parts.
+        let is_named = |it: &String| it.bytes().last() == path.bytes().last() && fits(it, path);
+        self.manifest.iter().find(|layout| layout.files.iter().any(is_named))
     }
 }
 
