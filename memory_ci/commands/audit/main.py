@@ -126,7 +126,7 @@ def parser() -> Parser:
     add(
         "--with",
         dest="agent",
-        choices=agents.AGENTS,
+        choices=list(agents.AGENTS),
         help="ask this installed agent, which sends the repository's text to its provider",
     )
     add("--timeout", type=int, default=1200, metavar="SECONDS", help="for each part; default: 1200")
